@@ -31,6 +31,7 @@ extensions = [
     "book",
     "exercise",
     "figures",
+    "moved",
     "conventions",
     "revision",
     "playground",
@@ -58,6 +59,15 @@ numfig_format = {"figure": "Figure %s"}
 copybutton_prompt_text = r">>> |\.\.\. |\$ "
 copybutton_prompt_is_regexp = True
 copybutton_selector = "div:not(.output) > div.highlight > pre"
+
+# Anchors of a released edition that have gone, and the label that each now leads to
+book_moved = {
+    "practice/modern#exercise-4-6": "exercise-4-6",
+    "practice/monte-carlo#exercise-3-4": "exercise-3-4",
+    "practice/monte-carlo#the-width-is-a-setting": "monte-carlo-width",
+    "practice/monte-carlo#turning-a-digit": "monte-carlo-digits",
+    "practice/monte-carlo#using-it-well": "monte-carlo-advice",
+}
 
 # Citations
 bibtex_bibfiles = ["references.bib"]

@@ -1,10 +1,12 @@
-"""What readers stored with the first edition: their Anki progress and their playground code."""
+"""What readers kept from the first edition: links, Anki progress and playground code."""
 
 import csv
 import json
 from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tests.browser.inspection import markup
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -14,6 +16,21 @@ def identities(path):
     settings = dict(line[1:].split(":", 1) for line in lines if line.startswith("#"))
     rows = csv.reader((line for line in lines if not line.startswith("#")), delimiter="\t")
     return {row[int(settings["guid column"]) - 1] for row in rows}
+
+
+def test_every_address_leads_somewhere(page, html):
+    """Each line of the list is a page and its anchors. One that has gone must be forwarded."""
+    lost = []
+    for line in (RELEASED / "addresses.txt").read_text(encoding="utf-8").splitlines():
+        name, *anchors = line.split()
+        for anchor in sorted(set(anchors) - markup(html / name).anchors):
+            page.goto(f"{(html / name).as_uri()}#{anchor}", wait_until="commit")
+            try:
+                expect(page.locator(":target")).to_be_attached()
+            except AssertionError:
+                lost.append(f"{name}#{anchor}")
+            page.goto("about:blank")
+    assert lost == [], "Name these in book_moved, in docs/conf.py"
 
 
 def test_every_card_keeps_its_identity(html):
