@@ -156,12 +156,13 @@ class Spec:
             if report:
                 report(progress)
 
+        is_watched = history is not None or self.early_stopping or report
         last = train(
             self.network(seed),
             *self.examples(self.training_digits(seed)),
             self.recipe(),
             rng=seed,
-            report=after_epoch,
+            report=after_epoch if is_watched else None,  # each report copies the network
             resume=resume,
             augment=partial(shift_images, most=self.shift) if self.shift else None,
         )

@@ -8,6 +8,7 @@ import gc
 import multiprocessing
 import os
 import sys
+from contextlib import chdir
 from multiprocessing import forkserver
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,16 +17,6 @@ from typing import Any, NamedTuple
 from book import Fault
 
 START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
-PRELOADED = [
-    "doctest",
-    "matplotlib.backends.backend_agg",
-    "matplotlib.backends.backend_pdf",
-    "matplotlib.backends.backend_svg",
-    "matplotlib.pyplot",
-    "numpy.random",
-    "numpy.testing",
-    "sympy",
-]
 THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 
 
@@ -40,8 +31,9 @@ def warm_up() -> None:
     """Start the server now, so that it imports its libraries while Sphinx imports its own."""
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))  # each core has a page of its own
     if START_METHOD == "forkserver":
-        multiprocessing.set_forkserver_preload(PRELOADED)
-        forkserver.ensure_running()
+        multiprocessing.set_forkserver_preload(["book.preload"])
+        with chdir(Path(__file__).parents[1]):  # the server imports from where it starts
+            forkserver.ensure_running()
 
 
 def start(*arguments: Any) -> None:

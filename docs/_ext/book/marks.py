@@ -49,6 +49,7 @@ def quoted_mark(env: BuildEnvironment, citation: str) -> Mark:
     return Mark("quoted", f"from {who or entry.fields['title']}{when}", comma + place, entry.key)
 
 
+@cache
 def recorded_mark(path: Path) -> Mark:
     record = read_record(path)
     made_at = " and ".join(dict.fromkeys(commit[:12] for commit in commits(record)))

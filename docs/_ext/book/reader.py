@@ -49,7 +49,7 @@ def checksum(value: Any) -> object:
 def surroundings() -> dict[str, object]:
     """All that code can depend on without naming a variable."""
     return {
-        "Matplotlib's settings": repr(mpl.rcParams),
+        "Matplotlib's settings": repr(dict(mpl.rcParams)),
         "NumPy's settings": (np.get_printoptions(), np.geterr()),
         "Python's global generator": random.getstate(),
         "NumPy's global generator": checksum(np.random.get_state()),  # noqa: NPY002

@@ -10,6 +10,7 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 from types import ModuleType
@@ -55,6 +56,7 @@ class Page:
         self.variables[WATCHER] = self.assertions = Assertions()
         self.reader = Reader(self.variables)
         self.origins = Origins()
+        self.read_record = cache(read_record)
         self.groups: dict[str, dict[str, Any]] = {}
 
     def run(self, line: int, code: str, tags: set[str]) -> tuple[list[Any], set[Path]]:
@@ -95,7 +97,7 @@ class Page:
         It sees the page's variables, and the fields of ``record``.
         """
         tree = ast.parse(expression).body[0]
-        fields = read_record(record) if record else {}
+        fields = self.read_record(record) if record else {}
         fields = {name: fields[name] for name in fields.keys() & names_in(tree)}
         if both := sorted(fields.keys() & self.variables.keys()):
             raise Fault(f"`{both[0]}` is both a field of the record and a variable: rename that")
