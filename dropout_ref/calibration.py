@@ -6,12 +6,14 @@ or the logit of the second of two classes. Labels are class numbers, counted fro
 See :ref:`monte-carlo-calibration`.
 """
 
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dropout_ref._arguments import as_count, as_float, as_floats
+from dropout_ref._bisection import bisect
 from dropout_ref._predictions import as_distributions, as_outputs, detached, two_classes
 from dropout_ref._types import Array
 from dropout_ref.outputs import Softmax
@@ -143,10 +145,7 @@ def fit_temperature(predictions: ArrayLike, labels: ArrayLike, *, logits: bool =
             f"No temperature from {cold} to {hot} is best. The predictions may be no better than "
             "guessing: check that the labels match them, in order and in numbering."
         )
-    while hot / cold > 1 + 1e-6:
-        middle = (cold * hot) ** 0.5
-        cold, hot = (middle, hot) if is_too_cold(middle) else (cold, middle)
-    return hot
+    return 2 ** bisect(lambda power: is_too_cold(2**power), log2(cold), log2(hot), 1e-6)
 
 
 def _log_probabilities(predictions: ArrayLike, logits: bool) -> Array:

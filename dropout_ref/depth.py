@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dropout_ref._arguments import as_count, as_floats
+from dropout_ref._bisection import bisect
 from dropout_ref._types import Array
 from dropout_ref.rate import Rate, require_rate
 
@@ -75,7 +76,5 @@ def depth_scale(rate: Rate) -> float:
 
 def _fixed_angle(rate: Rate) -> float:
     """Solve by bisection, since tan(angle) - angle rises from zero to infinity."""
-    target, low, high = math.pi * float(require_rate(rate).odds), 0.0, math.pi / 2
-    while low < (middle := (low + high) / 2) < high:
-        low, high = (middle, high) if math.tan(middle) - middle < target else (low, middle)
-    return low
+    target = math.pi * float(require_rate(rate).odds)
+    return bisect(lambda angle: math.tan(angle) - angle < target, 0.0, math.pi / 2)

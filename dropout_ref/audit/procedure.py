@@ -12,7 +12,7 @@ from dropout_ref.audit.independence import check_copies, check_independence
 from dropout_ref.audit.judge import Judge, detectable_error
 from dropout_ref.audit.layer import CallError, Layer
 from dropout_ref.audit.probes import Inputs, Probe
-from dropout_ref.audit.report import Meaning, Report, Scaling
+from dropout_ref.audit.report import SEVERITIES, Meaning, Report, Scaling
 from dropout_ref.audit.survey import Survey, convert, run_probe
 from dropout_ref.audit.values import check_values
 
@@ -200,11 +200,12 @@ class Audit:
             found.pop("scale", None)
         intent = self.declared or self.meaning, self.inputs.shared, self.inputs.ndim
         found = {code: fit_to_layer(each, *intent) for code, each in found.items()}
-        order = ["fault", "cannot tell", "note"]
         return Report(
             rate_means=self.meaning if len(self.meanings) == 1 else None,
             scaling=self.form if self.scale_meaning == self.meaning else None,
-            findings=tuple(sorted(found.values(), key=lambda each: order.index(each.severity))),
+            findings=tuple(
+                sorted(found.values(), key=lambda each: SEVERITIES.index(each.severity))
+            ),
             calls=self.layer.calls,
             shapes=tuple(dict.fromkeys(shape for shape, _ in self.probed)),
             rates=tuple(sorted({rate for _, rate in self.probed})),

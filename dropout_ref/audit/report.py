@@ -3,11 +3,12 @@
 import html
 import textwrap
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 __all__ = ["Finding", "Report"]
 
 Severity = Literal["fault", "could not run", "cannot tell", "note"]
+SEVERITIES = get_args(Severity)  # the gravest first
 Verdict = Literal["pass", "fault", "could not run", "cannot tell"]
 Meaning = Literal["drop", "keep"]
 Scaling = Literal["inverted", "classic"]
@@ -94,8 +95,7 @@ class Findings:
         """The first of ``"fault"``, ``"could not run"`` and ``"cannot tell"`` that a finding
         says, or else ``"pass"``."""
         said = {each.severity for each in self.findings}
-        order: list[Verdict] = ["fault", "could not run", "cannot tell"]
-        return next((each for each in order if each in said), "pass")
+        return next((each for each in SEVERITIES if each in said - {"note"}), "pass")
 
     @property
     def ok(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dropout_ref.audit.report import Finding, Severity
+from dropout_ref.audit.report import SEVERITIES, Finding, Severity
 
 # The label of a section starts with the name of its page.
 PAGES = {
@@ -223,8 +223,7 @@ def gather(observations: Iterable[Observation]) -> tuple[ModelFinding, ...]:
         where = pattern(each.module) if each.severity == "fault" else ""
         key = each.severity, each.code, each.seen, where, pattern(each.other or "")
         groups.setdefault(key, []).append(each)
-    order = ["fault", "cannot tell", "note"]
-    return tuple(sorted(map(_finding, groups.values()), key=lambda f: order.index(f.severity)))
+    return tuple(sorted(map(_finding, groups.values()), key=lambda f: SEVERITIES.index(f.severity)))
 
 
 def _finding(group: list[Observation]) -> ModelFinding:
