@@ -68,6 +68,31 @@ book_moved = {
     "practice/monte-carlo#turning-a-digit": "monte-carlo-digits",
     "practice/monte-carlo#using-it-well": "monte-carlo-advice",
 }
+_questions = {
+    "eval": "why-is-the-output-still-random-after-eval",
+    "factor": "why-do-my-ported-model-s-outputs-differ-by-a-factor",
+    "scaling": "why-divide-by-the-keep-probability-and-when",
+    "variance": "does-rescaling-keep-the-variance-or-keep-attention-rows-summing-to-one",
+    "swapped": "is-the-rate-the-share-kept-or-the-share-dropped",
+    "share": "why-is-the-dropped-share-not-exactly-the-rate",
+    "frozen": "why-does-my-mask-never-change",
+    "batch": "one-mask-for-each-example-or-for-each-batch",
+    "axes": "which-axes-share-a-mask-channels-time-steps",
+    "grader": "less-than-or-greater-than-why-does-a-grader-reject-my-mask",
+    "validation": "why-is-my-validation-loss-better-than-my-training-loss",
+    "worse": "why-is-my-result-worse-with-dropout-why-can-i-not-match-the-paper",
+    "backward": "why-mask-and-scale-again-going-backward-is-that-not-twice",
+    "gradient-check": "what-loss-is-being-minimised-can-i-gradient-check-it",
+    "placement": "where-does-it-go-before-or-after-the-activation-pooling-batch-normalisation",
+    "rate": "which-rate-and-why-one-half",
+    "monte-carlo": "is-dropout-at-test-time-ever-right",
+    "ensemble": "where-does-2-n-come-from-and-is-weight-scaling-justified",
+    "ridge": "how-does-the-paper-get-its-ridge-formula",
+}
+book_moved |= {
+    f"practice/troubleshooting#{anchor}": f"troubleshooting-{topic}"
+    for topic, anchor in _questions.items()
+}
 
 # Citations
 bibtex_bibfiles = ["references.bib"]
