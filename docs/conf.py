@@ -62,6 +62,9 @@ copybutton_selector = "div:not(.output) > div.highlight > pre"
 
 # Anchors of a released edition that have gone, and the label that each now leads to
 book_moved = {
+    "experiments/full-size#run-it-yourself": "running-full-size",
+    "experiments/training#running-a-study-of-your-own": "training-own-study",
+    "experiments/training#training-own-study": "training-own-study",
     "practice/modern#exercise-4-6": "exercise-4-6",
     "practice/monte-carlo#exercise-3-4": "exercise-3-4",
     "practice/monte-carlo#the-width-is-a-setting": "monte-carlo-width",

@@ -21,7 +21,7 @@ def shows_code(path):
 
 CHAPTERS = sorted(
     path.relative_to(DOCS).with_suffix("").as_posix()
-    for part in (".", "theory", "experiments", "practice", "further", "exercises")
+    for part in (".", "theory", "experiments", "practice", "further", "exercises", "reference")
     for path in filter(shows_code, (DOCS / part).glob("*.md"))
 )
 # A role, a directive, one of the book's macros, a number that failed, or a leftover of HTML.
