@@ -43,6 +43,16 @@ def files_in(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.iterdir()) if exists(path) and not is_folder(path)]
 
 
+def refuse_if_open(path: Path) -> None:
+    """Only Windows would stop a change. Elsewhere, the spreadsheet's next save would undo it."""
+    for name in f"~${path.name}", f".~lock.{path.name}#":  # from Excel, and from LibreOffice
+        if exists(path.with_name(name)):
+            raise BlockingIOError(
+                f"{path} is open in a spreadsheet. Save and close it, then run the "
+                f"command again. If it is not open anywhere, delete the file {name} beside it."
+            )
+
+
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Keep a second command out of the folder. The lock dies with its process."""

@@ -13,6 +13,7 @@ from dropout_ref.sheets.table import Table
 __all__: list[str] = []
 
 KEY = "key.csv"
+ANSWERS = "answers.csv"
 CLASS_SET = "class-set.html"
 NUMBERED = re.compile(r"(?:sheet|solutions)-(?:(\d{2,})|late-\d+)\.html")
 T = TypeVar("T")

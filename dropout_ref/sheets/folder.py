@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dropout_ref.sheets import disk, plan
 from dropout_ref.sheets.draw import Choice, agrees, choose, listed
-from dropout_ref.sheets.earlier import KEY, Earlier
+from dropout_ref.sheets.earlier import ANSWERS, KEY, Earlier
 
 __all__ = ["write_sheets"]
 
@@ -16,7 +16,6 @@ MAX_SHEETS = 1000
 TITLE = "Dropout homework"
 GUESSABLE = 10**9  # a student's computer could try every seed below this
 MISCOPIED = 0.7  # long seeds that share more of their digits are hardly ever two different ones
-OPEN_KEY = (f"~${KEY}", f".~lock.{KEY}#")  # what Excel and LibreOffice put beside an open file
 
 
 class Outcome(NamedTuple):
@@ -38,7 +37,7 @@ def write_sheets(
     title: str | None = None,
     overwrite: bool = False,
 ) -> int:
-    """Write ``sheet-01.html``, ``solutions-01.html`` and so on, ``class-set.html`` and ``key.csv``.
+    """Write ``sheet-01.html``, ``solutions-01.html`` and so on, with a key and a blank for answers.
 
     Given a folder of sheets and a larger count, it adds to them, with their seed, exercises and
     title. Any file that it changes or removes is first copied into the folder's ``backups``.
@@ -66,7 +65,7 @@ def write_sheets(
         >>> with TemporaryDirectory() as folder:
         ...     seed = write_sheets(folder, 1, levels="recognition")
         ...     sorted(path.name for path in Path(folder).iterdir())
-        ['class-set.html', 'key.csv', 'sheet-01.html', 'solutions-01.html']
+        ['answers.csv', 'class-set.html', 'key.csv', 'sheet-01.html', 'solutions-01.html']
     """
     return update(folder, count, seed, listed(exercises), listed(levels), title, overwrite).seed
 
@@ -114,8 +113,8 @@ def update(
             if exercises is None and levels is None and earlier.numbers:
                 chosen = choose(earlier.numbers, None)
             todo = plan.new_class(earlier, count, seed, chosen, title)
-        if KEY in todo.write:
-            _refuse_an_open_key(folder)
+        for name in todo.write.keys() & {KEY, ANSWERS}:
+            disk.refuse_if_open(folder / name)
         backup = disk.change(folder, todo.write, todo.remove)
     return Outcome(seed, earlier.count if is_same else 0, todo, backup)
 
@@ -138,13 +137,3 @@ def _refuse_a_miscopied_seed(earlier: Earlier, seed: int) -> None:
             f"The seed {seed} is nearly that of the key, {earlier.seed}. Leave it out, and the "
             "key's is used. If you do want new numbers, name another folder."
         )
-
-
-def _refuse_an_open_key(folder: Path) -> None:
-    """Only Windows would stop us. Elsewhere, the next save would undo the change."""
-    for name in OPEN_KEY:
-        if disk.exists(folder / name):
-            raise BlockingIOError(
-                f"{folder / KEY} is open in a spreadsheet. Save and close it, then run the "
-                f"command again. If it is not open anywhere, delete the file {name} beside it."
-            )

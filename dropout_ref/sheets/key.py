@@ -80,8 +80,13 @@ def redrawn(rows: Sequence[Row]) -> Exercise | None:
     exercise = draw(number, sheet, seed or 0)
     labels = {row.part for row in rows}  # an optional part may be newer than the key
     exercise.parts = tuple(p for p in exercise.parts if not p.optional or p.label in labels)
-    recorded = [row._replace(seed=seed) for row in rows]
-    return exercise if rows_for(sheet, exercise, seed) == recorded else None
+    # A first-edition key has no row for a proof that comes with marked parts.
+    drawn = [
+        row
+        for row in rows_for(sheet, exercise, seed)
+        if row.answer or not exercise.parts or row.part in labels
+    ]
+    return exercise if drawn == [row._replace(seed=seed) for row in rows] else None
 
 
 class Recorded(Exercise):
@@ -101,7 +106,8 @@ class Recorded(Exercise):
         self.varies, self.givens, self.starter, self.rate_means = False, {}, "", None
         self.prompt = self.hint = f"See sheet {sheet}."
         self.solution = f"See the solutions to sheet {sheet}."
-        self.rubric = self.solution if not self.parts or (today and today.rubric) else ""
+        has_proof = any(not row.answer for row in rows) or (today and today.rubric)
+        self.rubric = self.solution if has_proof else ""
 
 
 _book = cache(exercises.get)
@@ -116,7 +122,10 @@ def _known_parts(number: str) -> tuple[dict[str, Part], dict[str, Part]]:
 
 def _in_order(rows: list[Row]) -> list[Row]:
     """Undo any sorting, since an answer to several parts may be given as a list."""
+    marked, unmarked = [row for row in rows if row.answer], [row for row in rows if not row.answer]
     for parts in _known_parts(rows[0].exercise):
-        if all(row.part in parts for row in rows):
-            return [row for label in parts for row in rows if row.part == label]
-    return rows  # with a label of the instructor's own, the file's order is the only guide
+        if all(row.part in parts for row in marked):
+            return [row for label in parts for row in marked if row.part == label] + unmarked
+    return (
+        marked + unmarked
+    )  # with a label of the instructor's own, the file's order is the only guide

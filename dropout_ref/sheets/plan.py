@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from dropout_ref import exercises
 from dropout_ref.exercises import Exercise
-from dropout_ref.sheets import key, pages
+from dropout_ref.sheets import answers, key, pages
 from dropout_ref.sheets.disk import exists
 from dropout_ref.sheets.draw import draw
-from dropout_ref.sheets.earlier import CLASS_SET, KEY, Earlier, digits_for, names_for
+from dropout_ref.sheets.earlier import ANSWERS, CLASS_SET, KEY, Earlier, digits_for, names_for
 from dropout_ref.sheets.table import HEADER, Row, Table, rows_for
 
 __all__: list[str] = []
@@ -35,7 +35,7 @@ class Plan:
 def in_the_way(earlier: Earlier, count: int) -> list[str]:
     """The files that a new class would replace, or that would disagree with its key."""
     numbered = (names_for(sheet, digits_for(count)) for sheet in range(1, count + 1))
-    names = earlier.files.union([KEY, CLASS_SET], *numbered)
+    names = earlier.files.union([KEY, ANSWERS, CLASS_SET], *numbered)
     return sorted(name for name in names if exists(earlier.folder / name))
 
 
@@ -51,6 +51,7 @@ def new_class(earlier: Earlier, count: int, seed: int, numbers: list[str], title
         bodies[sheet], *files = _typeset(title, sheet, drawn)
         plan.write |= zip(names_for(sheet, digits_for(count)), files, strict=True)
     plan.write[KEY] = Table(earlier.folder / KEY, HEADER).extended(rows)
+    plan.write[ANSWERS] = answers.blank(rows)
     plan.write[CLASS_SET] = pages.document(title, bodies).encode()
     return plan
 
@@ -92,9 +93,10 @@ def same_class(earlier: Earlier, count: int, seed: int, title: str) -> Plan:
                 plan.replaced.append(name)
                 plan.remove += [name] * is_new  # it would contradict its new rows
 
-    # These two are read again, in case they were saved while the sheets were being typeset.
+    # These three are read again, in case they were saved while the sheets were being typeset.
     if rows:
         plan.write = {KEY: earlier.table().extended(rows)} | plan.write
+    plan.write |= _answers(earlier, rows)
     if printed is None:
         plan.lacking += [CLASS_SET] * bool(rows or anew)
     elif bodies:
@@ -102,6 +104,22 @@ def same_class(earlier: Earlier, count: int, seed: int, title: str) -> Plan:
         plan.write[CLASS_SET] = pages.extended(html, bodies).encode(errors="surrogateescape")
         plan.replaced += [CLASS_SET] * (anew and exists(folder / CLASS_SET))
     return plan
+
+
+def _answers(earlier: Earlier, added: list[Row]) -> dict[str, bytes]:
+    """The file may hold the class's answers, so it only ever gets more rows."""
+    path = earlier.folder / ANSWERS
+    kept = [row for sheet in earlier.entries.values() for rows in sheet.values() for row in rows]
+    if not exists(path):
+        return {ANSWERS: answers.blank(kept + added)}
+    sheets = {row.sheet for row in kept + added}
+    try:
+        file = answers.Answers(path, path.read_bytes())
+        last = max(sheets.intersection(entry.sheet for entry in file.entries()), default=0)
+    except ValueError:
+        return {}  # some other file of that name, which is the instructor's
+    later = sorted(sheet for sheet in sheets if sheet > last)
+    return {ANSWERS: file.extended(later)} if later else {}
 
 
 def _new_sheet(earlier: Earlier, sheet: int, seed: int) -> list[Exercise]:

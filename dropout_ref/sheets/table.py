@@ -5,25 +5,25 @@ without quotes. So answers stand in square brackets, and exercise numbers and se
 Whatever else a cell, row or column holds is the instructor's, and is passed over.
 """
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
 from dropout_ref.exercises import Exercise
+from dropout_ref.sheets.grid import BOM, Grid, as_csv, tidy
 
 __all__: list[str] = []
 
 COLUMNS = ("sheet", "exercise", "part", "answer", "seed")
+DECIMALS = "decimals"  # for people: it is never read, and a key need not have it
 BY_RUBRIC, BY_AUDITOR = "Mark with the rubric", "Mark with the auditor"
-# The byte order mark tells Excel that the file is UTF-8.
-HEADER = f"\ufeff{','.join(COLUMNS)}\r\n".encode()
+HEADER = (BOM + as_csv([[*COLUMNS, DECIMALS]])).encode()
 
 
 class Row(NamedTuple):
-    """One marked part on one sheet, or one exercise that has no such part."""
+    """One marked part on one sheet, or with no answer, a proof or a layer."""
 
     sheet: int
     exercise: str
@@ -35,12 +35,18 @@ class Row(NamedTuple):
         answer = self.answer and f"[{self.answer}]"
         return str(self.sheet), f"Exercise {self.exercise}", self.part, answer, f"seed {self.seed}"
 
+    def decimals(self) -> str:
+        """The answer with its fractions worked out, if it has any."""
+        text, fractions = re.subn(r"\d+/\d+", lambda m: f"{float(Fraction(m[0])):.6g}", self.answer)
+        return f"[{text}]" if fractions else ""
+
 
 def rows_for(sheet: int, exercise: Exercise, seed: int | None) -> list[Row]:
     """What the key says of one exercise on one sheet."""
     answers = [(as_cell(part.label), part.key.strip("[]")) for part in exercise.parts]
-    unmarked = [(BY_AUDITOR if exercise.starter else BY_RUBRIC, "")]
-    return [Row(sheet, exercise.number, *pair, seed) for pair in answers or unmarked]
+    if exercise.starter or exercise.rubric or not answers:
+        answers.append((BY_AUDITOR if exercise.starter else BY_RUBRIC, ""))
+    return [Row(sheet, exercise.number, *pair, seed) for pair in answers]
 
 
 def as_cell(label: str) -> str:
@@ -53,15 +59,19 @@ class Table:
 
     def __init__(self, path: Path, content: bytes) -> None:
         self.path, self.content = path, content
-        self._text = content.decode("utf-8-sig", errors="replace")
-        self._delimiter, self._header = self._find_header()
+        self._grid = Grid(path, content.decode("utf-8-sig", errors="replace"), _is_header)
+        self._header = self._grid.header
+        if not self._header:
+            raise ValueError(
+                f"{path} is not a key: it needs the columns {', '.join(COLUMNS)}. Restore those "
+                "headings and save it as CSV UTF-8. If it is some other file, move it away."
+            )
         self._places = [self._place(column) for column in COLUMNS]
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Each row that names a sheet and an exercise, with its line in the file."""
-        for line, cells in self._lines(self._delimiter, strict=True):
-            cells += [""] * len(self._header)
-            sheet, exercise, part, answer, seed = (_tidy(cells[place]) for place in self._places)
+        for line, cells in self._grid.rows():
+            sheet, exercise, part, answer, seed = (tidy(cells[place]) for place in self._places)
             number = _find(r"^exercise\s*(\d+\.\d+)", exercise)
             answer = _find(r"\[(.*?)\]", answer) or answer
             place = _find(r"^(?:sheet\W*)?(\d+)", sheet)
@@ -76,42 +86,13 @@ class Table:
 
     def extended(self, rows: Iterable[Row]) -> bytes:
         """The same bytes, followed by more rows."""
-        ending = _find(r"(\r\n|\n|\r)", self._text) or "\r\n"
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter=self._delimiter, lineterminator=ending)
-        for row in rows:
-            cells = dict(zip(self._places, row.cells(), strict=True))
-            writer.writerow(cells.get(place, "") for place in range(len(self._header)))
-        gap = "" if self._text.endswith(("\n", "\r")) else ending
-        return self.content + (gap + text.getvalue()).encode()
-
-    def _lines(self, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(
-            io.StringIO(self._text, newline=""),
-            delimiter=delimiter,
-            skipinitialspace=True,
-            strict=strict,
+        filled = (
+            dict(zip(self._places, row.cells(), strict=True)) | self._extra(row) for row in rows
         )
-        line = 1
-        try:
-            for cells in reader:
-                yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            if strict:
-                raise ValueError(
-                    f"{self.path}, line {line}, is not CSV ({error}). Check its quotation marks."
-                ) from None
+        return self.content + self._grid.ending_with(filled).encode()
 
-    def _find_header(self) -> tuple[str, list[str]]:
-        for delimiter in ",;\t|":
-            for _, cells in self._lines(delimiter, strict=False):
-                if set(COLUMNS) <= {cell.strip().lower() for cell in cells}:
-                    return delimiter, [cell.strip() for cell in cells]
-        raise ValueError(
-            f"{self.path} is not a key: it needs the columns {', '.join(COLUMNS)}. Restore those "
-            "headings and save it as CSV UTF-8. If it is some other file, move it away."
-        )
+    def _extra(self, row: Row) -> dict[int, str]:
+        return {self._header.index(DECIMALS): row.decimals()} if DECIMALS in self._header else {}
 
     def _place(self, column: str) -> int:
         """An added column may be called Answer, so an exact match comes first."""
@@ -122,8 +103,8 @@ class Table:
         return places[0]
 
 
-def _tidy(cell: str) -> str:
-    return " ".join(cell.split())
+def _is_header(cells: list[str]) -> bool:
+    return set(COLUMNS) <= {cell.strip().lower() for cell in cells}
 
 
 def _find(pattern: str, text: str) -> str:

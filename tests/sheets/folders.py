@@ -50,7 +50,9 @@ def edit(path, old, new):
 
 
 def work_in(folder):
-    """Add marks, notes and files, edit pages, and make the answers private."""
+    """Add answers, marks, notes and files, edit pages, and make the answers private."""
+    if (folder / "answers.csv").exists():  # the first edition wrote none
+        edit(folder / "answers.csv", "\n1,,", "\n1,Zoë,1/8")
     header, first, *rest = (folder / "key.csv").read_bytes().splitlines()
     lines = [header + b",mark", first.replace(b"]", b"] or so") + b",9", *rest, b"Total,,,,,9"]
     (folder / "key.csv").write_bytes(b"\n".join(lines))

@@ -48,10 +48,12 @@ def test_a_late_student_changes_nothing_that_was_there(used, tmp_path, options):
     before = tree(used)
     assert command(used, options) == 0
     after = tree(used)
-    assert {name for name in before if after[name] != before[name]} == {"key.csv", "class-set.html"}
+    changed = {"key.csv", "answers.csv", "class-set.html"}
+    assert {name for name in before if after[name] != before[name]} == changed
+    assert after["answers.csv"][0] == before["answers.csv"][0] + b"3,,,,\r\n"
     assert after["key.csv"][0].startswith(before["key.csv"][0])
     assert after["key.csv"][1] == after["solutions-03.html"][1] == before["key.csv"][1]
-    assert tree(backup_of(used)) == {name: before[name] for name in ("key.csv", "class-set.html")}
+    assert tree(backup_of(used)) == {name: before[name] for name in changed}
 
     clean = tmp_path / "clean"
     command(clean, f"--count 3 {OPTIONS} --seed {SEED}")
@@ -115,7 +117,7 @@ def test_a_miscopied_seed_is_refused(used, capsys, seed):
     assert tree(used) == before
 
 
-@pytest.mark.parametrize("left", ["key.csv", "sheet-01.html", "solutions-02.html"])
+@pytest.mark.parametrize("left", ["key.csv", "answers.csv", "sheet-01.html", "solutions-02.html"])
 def test_nothing_is_overwritten_or_made_stale_unasked(used, left):
     for name in contents(used).keys() - {left}:
         (used / name).unlink()

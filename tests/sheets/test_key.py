@@ -25,7 +25,7 @@ def saved(rows, delimiter=",", ending="\r\n", encoding="utf-8"):
 
 
 def noted(row):
-    sheet, exercise, part, answer, seed = row
+    sheet, exercise, part, answer, seed, _ = row
     return [f"{sheet} (Zoë)", f"{exercise}, hard", part, answer and f"{answer} ok", f"{seed}, old"]
 
 
