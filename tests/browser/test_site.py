@@ -16,7 +16,7 @@ from tests.browser.inspection import DOCS, markup
 
 def shows_code(path):
     text = path.read_text(encoding="utf-8")
-    return text.count("{code-cell}") > text.count("remove-input")
+    return text.startswith("---") and text.count("{code-cell}") > text.count("remove-input")
 
 
 CHAPTERS = sorted(
