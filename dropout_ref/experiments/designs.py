@@ -28,7 +28,8 @@ USUAL_RANGES = {  # narrower than for an unknown problem, so that few trials are
 }
 LIGHTER_DROPS = {"input_drop": (0.02, 0.5), "hidden_drop": (0.02, 0.5)}  # for plenty of data
 CAREFUL_STEPS = {"learning_rate": (0.025, 0.25)}  # noise and max-norm both make large ones fail
-SMALLER_STEPS = {"learning_rate": (0.01, 0.3)}  # for very few digits, or very few units kept
+SMALLER_STEPS = {"learning_rate": (0.01, 0.3)}  # for very few digits, or few units kept
+HEAVIEST_NOISE = {"learning_rate": (0.002, 0.04), "max_norm": (0.15, 1.0)}
 
 
 def _arm(
@@ -101,7 +102,7 @@ def _rates() -> dict[str, Arm]:
     for rate in map(Drop, HIDDEN_DROPS):
         wide = replace(USUAL, hidden_dropout=Inverted(rate))
         narrow = replace(wide, hidden=(round(KEPT_UNITS / rate.keep),) * 2)
-        ranges = SMALLER_STEPS if rate.drop > 0.5 else {}
+        ranges = {0.75: SMALLER_STEPS, 0.9: HEAVIEST_NOISE}.get(rate.drop)
         arms[f"wide, drop {rate.drop}"] = _arm(wide, (), ("max_norm",), ranges=ranges)
         arms[f"narrow, drop {rate.drop}"] = _arm(narrow, (), ("max_norm",), ranges=ranges)
     arms["wide, drop 0.9, no max-norm"] = _arm(
