@@ -70,6 +70,10 @@ book_moved = {
     "practice/monte-carlo#the-width-is-a-setting": "monte-carlo-width",
     "practice/monte-carlo#turning-a-digit": "monte-carlo-digits",
     "practice/monte-carlo#using-it-well": "monte-carlo-advice",
+    "theory/mask#drawing-the-mask-quickly": "mask-fast",
+    "theory/mask#mask-fast": "mask-fast",
+    "theory/mask#mask-only": "mask-only",
+    "theory/mask#the-mask-only-function": "mask-only",
 }
 _questions = {
     "eval": "why-is-the-output-still-random-after-eval",

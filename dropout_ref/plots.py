@@ -24,6 +24,7 @@ __all__ = ["draw_differences", "draw_network", "draw_spread", "use_style"]
 BLUE, ORANGE, GREEN, PURPLE = "#1f6fb2", "#d9730d", "#2a8a62", "#8657a8"
 INK, GREY, FAINT = "#24292f", "#7a828c", "#d5d9de"
 WIDTH = 6.8  # inches: a figure as wide as the text
+NARROW = 4.4  # inches: the widest figure whose labels can be read on a phone
 
 
 def use_style() -> None:
@@ -153,8 +154,8 @@ def draw_differences(
         >>> from dropout_ref import plots
         >>> from dropout_ref.verdicts import paired_difference
         >>> ax = Figure().subplots()
-        >>> gain = paired_difference([8, 9, 7], [9, 11, 10], lower_is_better=True)
-        >>> plots.draw_differences(ax, {"dropout": gain})
+        >>> change = paired_difference([8, 9, 7], [9, 11, 10], lower_is_better=True)
+        >>> plots.draw_differences(ax, {"dropout": change})
         >>> ax.get_yticklabels()[0].get_text()
         'dropout'
     """
