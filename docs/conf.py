@@ -38,7 +38,7 @@ extensions = [
     "publish",
     "records",
 ]
-exclude_patterns = ["_build", "_data", "_ext", "node_modules"]
+exclude_patterns = ["_build", "_data", "_ext", "_lab", "node_modules"]
 nitpicky = True
 nitpick_ignore = [
     ("py:data", "Ellipsis"),  # in tuple[int, ...]

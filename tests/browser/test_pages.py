@@ -64,9 +64,10 @@ def test_search_can_find_nothing(page, site_url):
 def site_matter(folder):
     """Signs of what only the site has: its files, and any link or button for them."""
     sign = re.compile(
-        r'class="downloads"|(?:href|src)="(?!http)[^"]*(?:playground|\.(?:pdf|ipynb|whl))'
+        r'class="downloads"|(?:href|src)="(?!http|dropout-lab)[^"]*(?:playground|\.(?:pdf|ipynb|whl))'
     )
     files = [path.name for path in folder.rglob("*") if path.suffix in (".pdf", ".ipynb", ".whl")]
+    files = [name for name in files if not name.startswith("dropout-lab")]  # every build has it
     texts = {name: (folder / name).read_text(encoding="utf-8") for name in pages_in(folder)}
     return files + [name for name, text in texts.items() if sign.search(text)]
 

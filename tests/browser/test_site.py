@@ -24,6 +24,7 @@ CHAPTERS = sorted(
     for part in (".", "theory", "experiments", "practice", "further", "exercises", "reference")
     for path in filter(shows_code, (DOCS / part).glob("*.md"))
 )
+LAB = "exercises/dropout-lab"
 # A role, a directive, one of the book's macros, a number that failed, or a leftover of HTML.
 RAW = re.compile(r"\{[a-z:-]+\}`|```\{|:::|\\(val|given|sampled|quoted|recorded|class)\b|\?\?|¶|\0")
 
@@ -101,7 +102,8 @@ def notebook(site, chapter):
 
 
 def test_no_notebook_escapes_the_checks(site):
-    assert set(site.rglob("*.ipynb")) == {site / f"{chapter}.ipynb" for chapter in CHAPTERS}
+    names = [*CHAPTERS, LAB, f"{LAB}-solution"]
+    assert set(site.rglob("*.ipynb")) == {site / f"{name}.ipynb" for name in names}
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -152,6 +154,19 @@ def run(site, tmp_path_factory):
 def test_a_notebook_runs_outside_the_checkout(site, run, tmp_path, chapter):
     result = run(notebook(site, chapter), tmp_path)
     assert result.returncode == 0, result.stderr[-3000:]
+
+
+def test_the_solved_lab_runs_outside_the_checkout(site, run, tmp_path):
+    book = notebook(site, f"{LAB}-solution")
+    book.cells[1].source = book.cells[1].source.replace("default_rng()", "default_rng(1)")
+    result = run(book, tmp_path)
+    assert result.returncode == 0, result.stderr[-3000:]
+
+
+def test_the_blank_lab_stops_in_jupyter_with_a_message_and_no_traceback(site, run, tmp_path):
+    shown = run(notebook(site, LAB), tmp_path).stderr.rpartition("------------------")[2]
+    assert shown.strip().startswith("Not yet. There is a blank to fill in")
+    assert "Traceback" not in shown
 
 
 def test_a_notebook_that_needs_the_checkout_fails(run, tmp_path):

@@ -11,7 +11,7 @@ import dropout_ref
 
 PACKAGE = Path(dropout_ref.__file__).parent
 REFERENCE, TOOLS, EXPERIMENTS = range(3)
-TIERS = dict.fromkeys(["audit", "cli", "exercises", "pytorch", "sheets", "__main__"], TOOLS)
+TIERS = dict.fromkeys(["audit", "cli", "exercises", "lab", "pytorch", "sheets", "__main__"], TOOLS)
 TIERS["experiments"] = EXPERIMENTS
 
 

@@ -15,5 +15,5 @@ PDF = "dropout-book.pdf"
 
 
 def setup(app: Sphinx) -> None:
-    for part in ("downloads", "layout"):
+    for part in ("downloads", "layout", "lab"):
         app.setup_extension(f"publish.{part}")
