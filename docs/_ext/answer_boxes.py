@@ -4,8 +4,10 @@ The package works out each version's text, key, tolerances and messages here, at
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from html import escape, unescape
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
@@ -16,10 +18,11 @@ from dropout_ref import exercises
 from dropout_ref.exercises import Exercise, Part, marking_rules
 from dropout_ref.exercises.markup import as_html
 
-VERSIONS = 100  # of each exercise, where it has that many
+VERSIONS = 40  # fresh ones of each exercise, where it has that many
 SEEDS = 2 * VERSIONS
 TEXTS = ("Prompt", "Hint", "Solution")
 UNMARKED = "The boxes do not mark your proof or explanation. Use the rubric in the solution."
+EARLIER = "Your answers to questions that have changed since"
 
 # The markup that Sphinx and the theme give to the book's own version.
 THEME = {
@@ -48,38 +51,37 @@ def themed(markdown: str) -> str:
     return CODE_BLOCK.sub(lambda block: highlight(unescape(block[2]), block[1]), html)
 
 
-def fresh_versions(number: str) -> dict[int, Exercise]:
-    """Different versions, by the seed that gives each."""
-    found: dict[str, tuple[int, Exercise]] = {}
-    for seed in range(SEEDS if exercises.get(number).varies else 0):
+def fresh_versions(number: str) -> Iterator[tuple[int, Exercise]]:
+    """Versions that differ from the book's and from each other, with the seed of each."""
+    book = exercises.get(number)
+    seen = {book.prompt}
+    for seed in range(SEEDS if book.varies else 0):
         exercise = exercises.get(number, rng=seed)
-        found.setdefault(exercise.prompt, (seed, exercise))
-        if len(found) == VERSIONS:
-            break
-    return dict(found.values())
+        if exercise.prompt not in seen:
+            seen.add(exercise.prompt)
+            yield seed, exercise
 
 
 @cache
 def versions(number: str) -> str:
-    """The rules for the book's version and the fresh ones. What they share is stored once."""
+    """The book's version and then the fresh ones. What they share is stored once."""
     shared: dict[str, tuple[int, object]] = {}
 
     def stored(item: object) -> int:
         return shared.setdefault(repr(item), (len(shared), item))[0]
 
-    def rules(exercise: Exercise) -> list[list[int]]:
-        return [list(map(stored, marking_rules(part).values())) for part in exercise.parts]
-
-    def version(seed: int, exercise: Exercise) -> dict[str, Any]:
-        outlines = itemgetter(*TEXTS)(exercise.outlines())
+    def version(seed: int | None, exercise: Exercise) -> dict[str, Any]:
+        # The book's version is on the page. Stored answers know it by its prompt, so that is sent.
+        outlines = itemgetter(*TEXTS)(exercise.outlines())[: 1 if seed is None else None]
         texts = [[stored(themed(outline)), numbers] for outline, numbers in outlines]
-        return {"seed": seed, "texts": texts, "parts": rules(exercise)}
+        rules = [list(map(stored, marking_rules(part).values())) for part in exercise.parts]
+        return {"seed": seed, "texts": texts, "parts": rules}
 
     book = exercises.get(number)
+    chosen = [(None, book), *islice(fresh_versions(number), VERSIONS)]
     data = {
         "fields": list(marking_rules(book.parts[0])),
-        "book": {"parts": rules(book)},
-        "fresh": [version(*pair) for pair in fresh_versions(number).items()],
+        "versions": [version(*pair) for pair in chosen],
     }
     return as_json(data | {"shared": [item for _, item in shared.values()]})
 
@@ -123,8 +125,10 @@ def form(exercise: Exercise, anchor: str) -> str:
 <button type="submit">Check</button>
 <button type="button" name="fresh">Try new numbers</button>
 <button type="button" name="book" hidden>Original numbers</button>
+<label hidden>Version <select name="tried" autocomplete="off"></select></label>
 </div>
 {unmarked}
 <p class="answer-version" aria-live="polite"></p>
+<details class="answer-earlier" hidden><summary>{EARLIER}</summary><ul></ul></details>
 <script type="application/json">{versions(exercise.number)}</script>
 </form>"""

@@ -4,6 +4,7 @@
 with the class ``exercise``, whose ``exercise`` attribute holds the number.
 A chapter repeats an exercise with ``:again:``, which leaves its label to the page of its level.
 Later cells tagged ``solution``, and ``{div} solution`` blocks, are folded with its solution.
+``{exercise-overview}`` shows the reader's progress through them all.
 """
 
 import re
@@ -11,11 +12,13 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import answer_boxes
+import exercise_progress
 from book import generated, is_outline
 from book.faults import report, report_at
 from book.typed import MATHS_EXEMPT, PROSE_EXEMPT, typed_numbers
 from docutils import nodes
 from docutils.parsers.rst import directives
+from exercise_progress import anchor_of
 from script_data import as_json
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
@@ -34,8 +37,8 @@ def typed_results(exercise: Exercise) -> Iterator[str]:
             yield from (match[0] for match in typed_numbers(piece, exempt))
 
 
-def anchor_of(number: str) -> str:
-    return f"exercise-{number.replace('.', '-')}"
+def raw_html(html: str, **attributes: Any) -> nodes.raw:
+    return generated(nodes.raw("", html, format="html", **attributes))
 
 
 def how_it_is_marked(exercise: Exercise) -> str:
@@ -80,9 +83,10 @@ class ExerciseDirective(SphinxDirective):
             return [section, nodes.container(classes=["exercise-extra"])]
         section += self.block("prompt", exercise.prompt)
         if exercise.parts:
-            section += generated(nodes.raw("", answer_boxes.form(exercise, anchor), format="html"))
+            section += raw_html(answer_boxes.form(exercise, anchor))
         section += self.folded("Hint", self.block("hint", exercise.hint))
         section += self.folded("Solution", *self.solution(exercise))
+        section += raw_html(exercise_progress.panel(exercise))
         links = "; ".join(f"{{ref}}`{label}`" for label in exercise.sections)
         level = LEVELS[exercise.level - 1]
         section += self.block("about", f"{level}. {how_it_is_marked(exercise)} Read: {links}.")
@@ -106,6 +110,11 @@ class ExerciseDirective(SphinxDirective):
         assert isinstance(dropdown, nodes.Element)
         dropdown.extend(content)
         return dropdown
+
+
+class OverviewDirective(SphinxDirective):
+    def run(self) -> list[nodes.Node]:
+        return [] if is_outline(self.env) else [raw_html(exercise_progress.overview(), overview=1)]
 
 
 def exercise_sections(doctree: nodes.document) -> list[nodes.section]:
@@ -134,17 +143,23 @@ def check_all_are_set(app: Sphinx, env: BuildEnvironment) -> None:
 
 
 def add_assets(app: Sphinx, page: str, template: str, context: Any, doctree: Any) -> None:
+    scripts = []
     if doctree is not None and exercise_sections(doctree):
         rules = as_json(exercises.marking_rules())
         app.add_js_file(None, body=rules, type="application/json", id="answer-rules")
-        app.add_js_file("marking.js", loading_method="defer")
-        app.add_js_file("answers.js", loading_method="defer")
+        scripts += ["marking.js", "answers.js"]
+    if doctree is not None and any("overview" in raw for raw in doctree.findall(nodes.raw)):
+        scripts += ["overview.js"]
+    if scripts:
+        for script in ["progress.js", *scripts]:
+            app.add_js_file(script, loading_method="defer")
         app.add_css_file("answers.css", priority=950)
 
 
 def setup(app: Sphinx) -> None:
     app.add_directive("exercise", ExerciseDirective)
     app.add_directive("exercises", ExerciseDirective)
+    app.add_directive("exercise-overview", OverviewDirective)
     app.add_config_value("exercise_needs_page", True, "")
     app.connect("env-check-consistency", check_all_are_set)
     app.connect("doctree-read", fold_cells, priority=300)

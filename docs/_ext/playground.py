@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import playground_runner
 from book import generated
 from docutils import nodes
-from exercise import anchor_of
+from exercise_progress import anchor_of
 from script_data import as_json
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -194,6 +194,7 @@ def add_assets(app: Sphinx, page: str, *_: Any) -> None:
     if page == PAGE:
         runtime = as_json(assemble_runtime(app))
         app.add_js_file(None, body=runtime, type="application/json", id="playground-runtime")
+        app.add_js_file("progress.js", loading_method="defer")
         app.add_js_file("playground.js", loading_method="defer")
         app.add_css_file("playground.css", priority=950)
 

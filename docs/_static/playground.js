@@ -145,6 +145,10 @@
     if (result.spoilt) halt(text);
     else finish(text);
     status.dataset.verdict = result.verdict;
+    const { exercise } = layers[picker.value];
+    if (exercise && result.verdict === "pass") {
+      window.bookProgress.update(exercise, (record) => (record.ticked = true));
+    }
     if (error) add(report, "pre", error);
     if (choices?.length) showChoices(choices);
     if (opening) {

@@ -78,12 +78,17 @@ def test_a_fault_is_explained_and_links_into_the_book(shared, site_url):
     assert shared.report.get_by_role("link").first.get_attribute("href").startswith(site_url)
 
 
-def test_an_exercise_is_marked(shared):
+def test_an_exercise_is_marked_and_a_pass_counts_as_progress(shared, site_url):
     task = next(task for task in map(exercises.get, exercises.numbers()) if task.starter)
     shared.picker.select_option(f"exercise-{task.number.replace('.', '-')}")
     expect(shared.code).to_have_value(task.starter)
     assert shared.audit() == "fault"
-    assert shared.audit(re.search(r"(?s)```pycon\n(.*)\n>>> exercises", task.solution)[1]) == "pass"
+    with shared.page.context.new_page() as front:
+        front.goto(site_url + "exercises/index.html")
+        expect(front.locator(".overview-total")).to_contain_text("solved 0 of")
+        solution = re.search(r"(?s)```pycon\n(.*)\n>>> exercises", task.solution)[1]
+        assert shared.audit(solution) == "pass"
+        expect(front.locator(".overview a[data-state=solved]")).to_have_text(task.number)
 
 
 def test_errors_and_output_are_text(shared):
