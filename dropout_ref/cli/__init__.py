@@ -9,13 +9,14 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from dropout_ref.cli import check, sheets
+from dropout_ref.cli import check, mark, sheets
 
 __all__ = ["main"]
 
 SUBCOMMANDS = [
     check,
     sheets,
+    mark,
 ]
 
 

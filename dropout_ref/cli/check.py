@@ -1,9 +1,6 @@
 """``dropout-ref check FILE.py:NAME``: audit a dropout layer from a shell."""
 
 import argparse
-import importlib.machinery
-import importlib.util
-import inspect
 import json
 import os
 import re
@@ -12,17 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from dropout_ref.audit import Report, check_dropout
 from dropout_ref.audit.advice import CONTRACT, Advice, with_options
-from dropout_ref.audit.calling.recognition import can_run
 from dropout_ref.audit.description import not_run
-from dropout_ref.audit.layer import summarise
+from dropout_ref.audit.loading import STARTER_FUNCTION, layer_in, load
 
 EXIT_CODES = {"pass": 0, "fault": 1, "could not run": 2, "cannot tell": 3}  # argparse uses 2 too
-STARTER_FUNCTION = "layer"
 NOT_STARTED = Advice(
     "could not run",
     "not-started",
@@ -97,18 +91,15 @@ class Mark:
 
 def _mark(arguments: argparse.Namespace) -> Mark:
     """The exercise says what the rate means, which form is wanted and which axes share a mask."""
-    from dropout_ref import exercises  # an audit does not need them
+    from dropout_ref.exercises._layers import layer_exercise  # an audit needs no exercises
 
     for option in "rate_means", "backward", "shared_axes", "ndim", "shape", "rate":
         if getattr(arguments, option) is not None:
             flag = option.replace("_", "-")
             raise ValueError(f"Leave --{flag} out. The exercise says what the layer must do.")
-    exercise = exercises.get(arguments.exercise)
-    if not exercise.starter:
-        layers = ", ".join(each for each in exercises.numbers() if exercises.get(each).starter)
-        raise ValueError(f"Exercise {exercise.number} asks for no layer. These do: {layers}.")
+    exercise = layer_exercise(arguments.exercise)
     file, name = _split(arguments.target)
-    verdict = exercise.check(_function(_load(_find(file)), name or STARTER_FUNCTION))
+    verdict = exercise.check(layer_in(load(_find(file)), name or STARTER_FUNCTION))
     failure = "could not run" if verdict.unreadable else "fault"
     return Mark(exercise.number, "pass" if verdict else failure, verdict.message)
 
@@ -123,12 +114,12 @@ def _audit(arguments: argparse.Namespace) -> Report:
     file, name = _split(arguments.target)
     if not name:
         raise ValueError(f"Name a file and a function, as layer.py:dropout, not {arguments.target}")
-    module = _load(_find(file))
+    module = load(_find(file))
     report = check_dropout(
-        _function(module, name),
+        layer_in(module, name),
         rate_means=arguments.rate_means,
         shared_axes=arguments.shared_axes,
-        backward=_function(module, arguments.backward) if arguments.backward else None,
+        backward=layer_in(module, arguments.backward) if arguments.backward else None,
         ndim=arguments.ndim,
         shape=arguments.shape,
         rate=arguments.rate,
@@ -149,41 +140,6 @@ def _find(file: str) -> Path:
         if (path := Path(name).expanduser()).is_file():
             return path
     raise ValueError(f"There is no file {file}.")
-
-
-def _load(path: Path) -> ModuleType:
-    """Import a file, in its package if it has one, and without its ``__main__`` block."""
-    folder = path.resolve().parent
-    root = next(
-        (each for each in (folder, *folder.parents) if not (each / "__init__.py").exists()), folder
-    )
-    name = ".".join([*folder.relative_to(root).parts, "audited_layer"])
-    loader = importlib.machinery.SourceFileLoader(name, str(path))
-    spec = importlib.machinery.ModuleSpec(loader.name, loader, origin=str(path))
-    spec.has_location = True
-    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(root))
-    sys.path += [str(folder), str(Path.cwd())]  # for the files beside it, and the user's project
-    try:
-        # From the source each time: cached bytecode can miss an edit made within the second.
-        exec(loader.source_to_code(path.read_bytes(), str(path)), vars(module))
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"Importing {path} raised {summarise(error)}") from error
-    return module
-
-
-def _function(module: ModuleType, name: str) -> Any:
-    """A function, a class or a built layer. A class stands in for its method: it must be built."""
-    found: Any = module
-    for part in name.strip().removesuffix("()").split("."):
-        owner, found = found, getattr(found, part, None)
-    if not can_run(found):
-        names = [key for key, value in vars(module).items() if can_run(value) and key[0] != "_"]
-        raise ValueError(
-            f"{module.__file__} has no layer {name!r}. It has: {', '.join(names) or 'none'}."
-        )
-    is_method = isinstance(owner, type) and inspect.isfunction(inspect.getattr_static(owner, part))
-    return owner if is_method else found
 
 
 @contextmanager

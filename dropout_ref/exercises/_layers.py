@@ -3,10 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
+from dropout_ref import exercises
 from dropout_ref.audit import Report, check_dropout
 from dropout_ref.audit.advice import EITHER_FORM, FORMS, IF_MEANT, keep_in_code
 from dropout_ref.audit.report import Scaling
 from dropout_ref.exercises._marking import Verdict
+
+
+def layer_exercise(number: str) -> exercises.Exercise:
+    """The exercise with that number, which must ask for a layer."""
+    exercise = exercises.get(number)
+    if not exercise.starter:
+        layers = ", ".join(each for each in exercises.numbers() if exercises.get(each).starter)
+        raise ValueError(f"Exercise {exercise.number} asks for no layer. These do: {layers}.")
+    return exercise
 
 
 def mark(layer: Any, terms: dict[str, Any], form: Scaling) -> tuple[Report, Verdict]:

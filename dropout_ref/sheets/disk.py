@@ -67,12 +67,20 @@ def exclusive(folder: Path) -> Iterator[None]:
         raise BlockingIOError(f"Another command is writing to {folder}. Let it finish.") from None
 
 
-def change(folder: Path, write: Mapping[str, bytes], remove: Collection[str]) -> Path | None:
-    """Remove some files, then write others in the order given. Return the backup, if any."""
+def change(
+    folder: Path,
+    write: Mapping[str, bytes],
+    remove: Collection[str],
+    like: Mapping[str, Path] | None = None,
+) -> Path | None:
+    """Remove some files, then write others in the order given. Return the backup, if any.
+
+    ``like`` gives a new file the permissions of some other file.
+    """
     staging = folder / STAGING  # it never holds the only copy of anything
     _discard(staging)  # left by a command that was killed
     try:
-        return _Change(folder, write, remove).make()
+        return _Change(folder, write, remove).make(like or {})
     finally:
         _discard(staging)
 
@@ -90,8 +98,8 @@ class _Change:
         self.backup = _unused_backup(folder)
         self.first_backup = not exists(self.backup.parent)
 
-    def make(self) -> Path | None:
-        self.prepare()
+    def make(self, like: Mapping[str, Path]) -> Path | None:
+        self.prepare(like)
         try:
             if self.going:
                 self.backup.parent.mkdir(exist_ok=True)
@@ -111,14 +119,15 @@ class _Change:
             raise
         return self.backup if self.going else None
 
-    def prepare(self) -> None:
+    def prepare(self, like: Mapping[str, Path]) -> None:
         # Not in a TemporaryDirectory: on Windows its files would stay closed to other markers.
         self.new.mkdir(parents=True)
         self.old.mkdir()
         one_of_kind = cache(partial(_one_of_kind, self.folder))
         for name, content in self.write.items():
-            like = self.places[name] if name in self.going else one_of_kind(name.partition("-")[0])
-            _create(self.new / name, content, like, sync=name.endswith(".csv"))
+            model = self.places[name] if name in self.going else like.get(name)
+            model = model or one_of_kind(name.partition("-")[0])
+            _create(self.new / name, content, model, sync=name.endswith(".csv"))
         for name in self.going:
             place = self.places[name]
             _create(self.old / name, place.read_bytes(), place, sync=True)

@@ -11,7 +11,9 @@ import dropout_ref
 
 PACKAGE = Path(dropout_ref.__file__).parent
 REFERENCE, TOOLS, EXPERIMENTS = range(3)
-TIERS = dict.fromkeys(["audit", "cli", "exercises", "lab", "pytorch", "sheets", "__main__"], TOOLS)
+TIERS = dict.fromkeys(
+    ["audit", "cli", "exercises", "lab", "marking", "pytorch", "sheets", "__main__"], TOOLS
+)
 TIERS["experiments"] = EXPERIMENTS
 
 
