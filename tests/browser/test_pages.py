@@ -64,7 +64,7 @@ def test_search_can_find_nothing(page, site_url):
 def site_matter(folder):
     """Signs of what only the site has: its files, and any link or button for them."""
     sign = re.compile(
-        r'class="downloads"|(?:href|src)="(?!http|dropout-lab)[^"]*(?:playground|\.(?:pdf|ipynb|whl))'
+        r'>Download <|(?:href|src)="(?!http|dropout-lab)[^"]*(?:playground|\.(?:pdf|ipynb|whl))'
     )
     files = [path.name for path in folder.rglob("*") if path.suffix in (".pdf", ".ipynb", ".whl")]
     files = [name for name in files if not name.startswith("dropout-lab")]  # every build has it
@@ -76,6 +76,23 @@ def test_plain_build_shows_nothing_of_the_site(html, site):
     assert site_matter(html) == []
     assert {"dropout-book.pdf", "mask.ipynb", "theory/mask.html"} <= set(site_matter(site))
     assert pages_in(html) == [name for name in PAGES if "playground" not in name]
+
+
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [
+        ("theory/mask", True),
+        ("practice/check-your-model", True),  # its code is in blocks, not cells
+        ("exercises/instructors", True),  # it runs the command
+        ("practice/keras-and-flax", False),
+        ("index", False),  # its code is out of sight
+    ],
+)
+def test_code_that_needs_the_package_leads_to_its_installation(page, html, name, needed):
+    page.goto((html / f"{name}.html").as_uri())
+    links = page.locator(".downloads").get_by_role("link", name="install")
+    targets = links.evaluate_all("links => links.map(link => link.href)")
+    assert targets == ([(html / "install.html").as_uri()] if needed else [])
 
 
 def test_plain_build_has_no_broken_link(html):

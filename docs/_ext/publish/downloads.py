@@ -1,7 +1,8 @@
-"""In the site, write each chapter's notebook, and offer the downloads under each page's title."""
+"""Under a page's title, say how to get what its code needs. The site adds its downloads there."""
 
 # mypy: disable-error-code="no-untyped-call"
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from sphinx.application import Sphinx
 from publish import PDF, notebooks
 
 WHEEL = f"{RUNTIME}dropout_ref-{version('dropout-ref')}-py3-none-any.whl"
+INSTALL = "install"  # the page that says how
+USE = re.compile(r"(import|from) dropout_ref|\$ dropout-ref")
 
 
 def keep_cells(app: Sphinx, doctree: nodes.document) -> None:
@@ -36,22 +39,35 @@ def write_notebook(app: Sphinx, page: str, body: str, doctree: nodes.document) -
     nbformat.write(notebook, path)
 
 
-def add_downloads(app: Sphinx, page: str, _: str, context: dict[str, Any], doctree: Any) -> None:
-    if doctree is None or not is_site(app):
-        return
+def needs_package(doctree: nodes.document) -> bool:
+    """Say whether any code that the page shows imports the package or runs its command."""
+    return any(USE.search(block.astext()) for block in doctree.findall(nodes.FixedTextElement))
+
+
+def downloads(app: Sphinx, page: str, context: dict[str, Any], doctree: nodes.document) -> str:
     files = {PDF: "the book as a PDF"}
     if any(map(notebooks.is_shown, doctree.get("code_cells", {}).values())):
         write_notebook(app, page, context["body"], doctree)
         files = {f"{page}.ipynb": "this chapter as a notebook", WHEEL: "its package", **files}
-    elif "pip install" in doctree.astext():
+    elif needs_package(doctree):
         files = {WHEEL: "the package", **files}
-    links = " · ".join(
+    return "Download " + " · ".join(
         f'<a href="{context["pathto"](file, True)}" download>{text}</a>'
         for file, text in files.items()
     )
-    line = f'</h1>\n<p class="downloads">Download {links}</p>'
-    context["body"] = context["body"].replace("</h1>", line, 1)
-    app.add_css_file("downloads.css", priority=950)
+
+
+def add_downloads(app: Sphinx, page: str, _: str, context: dict[str, Any], doctree: Any) -> None:
+    if doctree is None:
+        return
+    lines = [downloads(app, page, context, doctree)] if is_site(app) else []
+    if needs_package(doctree) and page != INSTALL:
+        link = f'<a href="{context["pathto"](INSTALL)}">how to install it</a>'
+        lines.append(f"The code here needs our package: {link}")
+    if lines:
+        paragraph = f'</h1>\n<p class="downloads">{"<br>".join(lines)}</p>'
+        context["body"] = context["body"].replace("</h1>", paragraph, 1)
+        app.add_css_file("downloads.css", priority=950)
 
 
 def setup(app: Sphinx) -> None:
