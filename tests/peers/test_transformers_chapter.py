@@ -51,7 +51,7 @@ def test_the_pretrained_model_shows_its_sites_and_disagrees_with_itself():
     loaded = run_block("transformers-table")
     assert sites(loaded.model, loaded.ids[:, :2]) == {1, 2, 3, 5}
     block = run_block("transformers-ratio", model=loaded.model, ids=loaded.ids)
-    assert block.share_beyond_limit(pairs=1) == 0
+    assert block.fraction_beyond_limit(pairs=1) == 0
 
 
 def test_lora_masks_the_input_of_the_adapter_only():
