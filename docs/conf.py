@@ -62,6 +62,16 @@ copybutton_selector = "div:not(.output) > div.highlight > pre"
 
 # Anchors of a released edition that have gone, and the label that each now leads to
 book_moved = {
+    "practice/check-your-layer#check-your-layer-chernoff": "auditor-false-alarms",
+    "practice/check-your-layer#check-your-layer-probes": "check-your-layer-probes",
+    "practice/check-your-layer#what-is-probed": "check-your-layer-probes",
+    "practice/check-your-layer#why-a-right-layer-passes": "auditor-false-alarms",
+    "practice/conventions#conventions-evidence": "conventions-evidence",
+    "practice/conventions#how-we-know": "conventions-evidence",
+    "practice/modern#attention-dropout": "transformers-attention",
+    "practice/modern#modern-attention": "transformers-attention",
+    "practice/modern#modern-residual": "transformers-residual",
+    "practice/modern#residual-dropout": "transformers-residual",
     "experiments/full-size#run-it-yourself": "running-full-size",
     "experiments/training#running-a-study-of-your-own": "training-own-study",
     "experiments/training#training-own-study": "training-own-study",

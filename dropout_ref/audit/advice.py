@@ -16,7 +16,7 @@ SECTIONS = {
     "model-weight-scaling": ("theory/model", "Weight scaling"),
     "variants-shared-axes": ("practice/variants", "Shared axes"),
     "check-your-layer-contract": ("practice/check-your-layer", "What the auditor expects"),
-    "check-your-layer-probes": ("practice/check-your-layer", "What is probed"),
+    "check-your-layer-probes": ("reference/auditor", "What is probed"),
     "check-your-layer-notes": ("practice/check-your-layer", "Notes are not faults"),
 }
 CONTRACT = "check-your-layer-contract"

@@ -141,7 +141,7 @@ def classifier():
 
 
 @pytest.mark.parametrize(("label", "angle"), [(6, 0), (1, 90), (7, 30)])
-def test_the_digit_figure_shows_the_turned_digit_and_its_votes(
+def test_the_digit_figure_shows_the_rotated_digit_and_its_votes(
     page, html, classifier, label, angle
 ):
     images, labels = mnist_sample().test
@@ -150,7 +150,7 @@ def test_the_digit_figure_shows_the_turned_digit_and_its_votes(
     predictions = next(ensemble.sample_predictions(classifier, copies, 1, rng=1))[:, None]
     page.goto((html / DIGIT).as_uri())
     page.get_by_role("radio", name=str(label)).check()
-    for _ in range(angle // 10):
+    for _ in range(angle // 15):
         page.get_by_role("slider", name="Angle").press("ArrowRight")
     assert read(page, "degrees") == angle
 
@@ -168,7 +168,7 @@ def test_the_digit_figure_shows_the_turned_digit_and_its_votes(
     mean = predictions.mean(axis=0)[0]
     assert mean[int(read(page, "prediction"))] > mean.max() - 0.1
     assert read(page, "confidence") == pytest.approx(100 * mean.max(), abs=10)
-    assert read(page, "disagreement") == pytest.approx(
+    assert read(page, "information") == pytest.approx(
         uncertainty.disagreement(predictions).item(), abs=0.15
     )
 

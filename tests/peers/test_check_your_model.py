@@ -68,10 +68,10 @@ def test_the_passes_differ_and_no_statistic_moves(kind):
     assert len(torch.stack(samples).unique(dim=0)) == 30 and same_state(model, before)
 
 
-def test_a_classifier_gets_a_prediction_and_a_disagreement_for_each_example():
+def test_a_classifier_gets_a_prediction_and_a_mutual_information_for_each_example():
     model = nn.Sequential(build("encoder layer"), nn.Flatten(), nn.Linear(40, 3))
     block = run_block("monte-carlo-dropout-on", model=model, x=X)
     assert torch.allclose(block.prediction.sum(dim=1), torch.ones(len(X)))
-    assert block.disagreement.shape == (len(X),) and block.disagreement.min() > 0
+    assert block.mutual_information.shape == (len(X),) and block.mutual_information.min() > 0
     with pytest.raises(RuntimeError, match="Nothing was dropped"):
         run_block("monte-carlo-dropout-on", model=nn.Linear(8, 3), x=X)

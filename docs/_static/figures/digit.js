@@ -15,7 +15,7 @@
     <div class="readout" role="status">
       <span>Prediction <b data-part="prediction"></b></span>
       <span>Confidence <b data-part="confidence"></b></span>
-      <span>Mutual information <b data-part="disagreement"></b> bits</span>
+      <span>Mutual information <b data-part="information"></b> bits</span>
     </div>`,
   );
   const SIDE = 28;
@@ -54,7 +54,7 @@
     drawVotes(part("votes"), digit.votes[step], digit.label);
     part("prediction").textContent = digit.prediction[step];
     part("confidence").textContent = `${format(100 * digit.confidence[step], 0)}%`;
-    part("disagreement").textContent = format(digit.disagreement[step]);
+    part("information").textContent = format(digit.information[step]);
   }
 
   data.digits.forEach(({ label }, value) => {
