@@ -2,10 +2,13 @@
 
 import re
 from functools import cache
+from importlib import import_module
+from types import FunctionType
 
 import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
+from sphinx.ext.autodoc.mock import mock
 
 
 @cache
@@ -36,6 +39,38 @@ def test_every_entry_shows_its_parameters(signatures):
         named = {name.text for name in signature.select(".sig-param > .n")} - {"*", ")"}
         fields = signature.find_next_sibling("dd").select(":scope > .field-list strong")
         assert named <= {field.text.lstrip("*") for field in fields}, signature["id"]
+
+
+def test_every_default_is_written_as_code(signatures):
+    texts = {signature["id"]: signature.text for signature in signatures}
+    assert [text for text in texts.values() if re.search(r"=<", text)] == []
+    assert "output=Softmax()" in texts["dropout_ref.mlp.Network"]
+
+
+def test_every_class_shows_all_its_methods(signatures):
+    """Its own have entries. Those that it inherits have entries or links."""
+    classes = [each for each in signatures if {"class", "exception"} & set(each.parent["class"])]
+    assert classes
+    for signature in classes:
+        module, _, name = signature["id"].rpartition(".")
+        with mock(["torch"]):
+            value = getattr(import_module(module), name)
+        methods = {
+            name
+            for base in value.__mro__
+            for name, member in vars(base).items()
+            if base.__module__.startswith("dropout_ref") and name[0] != "_"
+            if isinstance(member, FunctionType | property | classmethod | staticmethod)
+        }
+        shown = signature.find_next_sibling("dd").select(".sig-name, .rubric + ul > li > p > a")
+        assert methods <= {each.text.partition("(")[0] for each in shown}, signature["id"]
+
+
+def test_every_entry_but_a_member_has_an_example_of_its_own(signatures):
+    for signature in signatures:
+        if not signature.find_parent("dd"):
+            examples = signature.find_next_sibling("dd").select(":scope > div pre")
+            assert any(">>> " in example.text for example in examples), signature["id"]
 
 
 def test_no_entry_has_only_an_error_as_its_example(signatures):

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections import ChainMap
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields, is_dataclass
 from importlib import import_module
 from inspect import Parameter
 from typing import Any
@@ -20,7 +20,7 @@ from sphinx.ext.napoleon.docstring import GoogleDocstring
 from sphinx.pycode import ModuleAnalyzer
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.nodes import make_refnode
-from sphinx_autodoc_typehints import format_annotation
+from sphinx_autodoc_typehints import format_annotation, process_signature
 
 from book import is_outline
 from book.public import Public, describe_constant, public_modules, public_names
@@ -87,6 +87,19 @@ class AliasNames:
         return None
 
 
+def write_defaults(
+    app: Sphinx, kind: str, name: str, value: Any, *rest: Any
+) -> tuple[str, None] | None:
+    """Show what a default factory makes, where Python would print ``<factory>``."""
+    if not (found := process_signature(app, kind, name, value, *rest)):
+        return None
+    text = found[0].replace("<function <lambda>>", "...")
+    for each in fields(value) if is_dataclass(value) else []:
+        if each.default_factory is not MISSING:
+            text = text.replace(f"{each.name}=<factory>", f"{each.name}={each.default_factory()!r}")
+    return text, None
+
+
 def keep_colon(app: Sphinx, kind: str, name: str, value: Any, _: Any, lines: list[str]) -> None:
     """Napoleon takes whatever precedes an attribute's first colon for its type, so give it none."""
     if kind in ("attribute", "property") and lines and lines[0]:
@@ -107,8 +120,8 @@ def listed_bases(app: Sphinx, value: type) -> list[type]:
 def arguments(value: type) -> dict[str, str]:
     """The text on each parameter in a class's own Args section."""
     text = str(GoogleDocstring(inspect.cleandoc(value.__doc__ or "")))
-    fields = re.findall(r"^:param (\w+): (.*(?:\n +.*)*)", text, re.MULTILINE)
-    return {name: " ".join(words.split()) for name, words in fields}
+    found = re.findall(r"^:param (\w+): (.*(?:\n +.*)*)", text, re.MULTILINE)
+    return {name: " ".join(words.split()) for name, words in found}
 
 
 def inherit_arguments(
@@ -170,8 +183,8 @@ def example_last(app: Sphinx, kind: str, name: str, value: Any, _: Any, lines: l
     """Types are appended to a docstring that has no Args section. Move them above its example."""
     if (rubric := ".. rubric:: Example") in lines:
         start = lines.index(rubric)
-        fields = (i for i in range(start, len(lines)) if lines[i].startswith(":"))
-        end = next(fields, len(lines))
+        typed = (i for i in range(start, len(lines)) if lines[i].startswith(":"))
+        end = next(typed, len(lines))
         lines[start:] = [*lines[end:], "", *lines[start:end]]
 
 
@@ -199,6 +212,7 @@ def link(
 
 def setup(app: Sphinx) -> None:
     app.add_directive("api", Api)
+    app.connect("autodoc-process-signature", write_defaults, priority=400)
     app.connect("autodoc-process-docstring", keep_colon, priority=400)
     app.connect("autodoc-process-docstring", inherit_arguments, priority=400)
     app.connect("autodoc-process-docstring", list_fields, priority=800)
