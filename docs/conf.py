@@ -167,6 +167,19 @@ html_theme_options = {
     },
 }
 
+# Search: a factor on the scores of a page. The first pattern that fits applies, and otherwise one.
+search_weights = {
+    "ten-minutes": 1.2,
+    "practice/troubleshooting": 1.2,
+    "reference/api/*": 0.6,
+    "reference/notation": 0.8,
+    "reference/changelog": 0.3,
+    "reference/*": 0.5,
+    "exercises/index": 1,
+    "exercises/instructors": 1,
+    "exercises/*": 0.6,
+}
+
 # PDF and notebooks, which share the site's one run of the cells. See _ext/publish.
 if os.environ.get("BOOK_FOR_SITE"):  # their figures would slow every other build
     book_figure_formats = ["svg", "pdf", "png"]

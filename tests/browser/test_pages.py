@@ -39,25 +39,6 @@ def test_page_has_no_fault(inspect, name, record_property):
     assert not faults, "\n".join(faults)
 
 
-@pytest.mark.parametrize(
-    ("words", "chapter"),
-    [("inverted", "theory/mask"), ("max-norm", "theory/model"), ("keep probability", "notation")],
-)
-def test_search_finds(page, site_url, words, chapter):
-    faults = watch(page, site_url)
-    page.goto(site_url + "search.html")
-    page.locator(".sidebar-search").fill(words)
-    page.keyboard.press("Enter")
-    hits = page.locator(f'#search-results a[href*="{chapter}.html"]')
-    expect(hits.first).to_be_visible(timeout=30_000)
-    assert not faults
-
-
-def test_search_can_find_nothing(page, site_url):
-    page.goto(site_url + "search.html?q=xylophone")
-    expect(page.locator("#search-results")).to_contain_text("did not match", timeout=30_000)
-
-
 # The plain build
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 N = TypeVar("N", bound="nodes.Element")
 
-BUILDING = "outcome jobs pages subset roles marks origins api sources theme"
+BUILDING = "outcome jobs pages subset roles marks origins api sources theme search"
 CHECKING = "typed arithmetic lint examples blocks public"
 
 
