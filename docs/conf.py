@@ -80,6 +80,7 @@ book_moved = {
     "practice/monte-carlo#the-width-is-a-setting": "monte-carlo-width",
     "practice/monte-carlo#turning-a-digit": "monte-carlo-digits",
     "practice/monte-carlo#using-it-well": "monte-carlo-advice",
+    "reference/notation#term-gain": "mask-scaling",
     "theory/mask#drawing-the-mask-quickly": "mask-fast",
     "theory/mask#mask-fast": "mask-fast",
     "theory/mask#mask-only": "mask-only",
