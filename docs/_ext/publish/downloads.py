@@ -63,7 +63,7 @@ def add_downloads(app: Sphinx, page: str, _: str, context: dict[str, Any], doctr
     lines = [downloads(app, page, context, doctree)] if is_site(app) else []
     if needs_package(doctree) and page != INSTALL:
         link = f'<a href="{context["pathto"](INSTALL)}">how to install it</a>'
-        lines.append(f"The code here needs our package: {link}")
+        lines.append(f"This page uses the book&rsquo;s package: {link}")
     if lines:
         paragraph = f'</h1>\n<p class="downloads">{"<br>".join(lines)}</p>'
         context["body"] = context["body"].replace("</h1>", paragraph, 1)
