@@ -6,12 +6,11 @@ layer" derives the rest.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-from dropout_ref._bisection import bisect
 
 FALSE_ALARM = 1e-6  # for a whole audit
 MAX_TESTS = 2000
@@ -107,7 +106,16 @@ def detectable_error(trials: int, drop: float) -> float:
 
     def upwards(chance: float) -> float:
         needed, spare = math.log(2 / LEVEL), -math.log(1 - POWER)
-        alarm = bisect(lambda seen: trials * divergence(seen, chance + SLACK) < needed, chance, 1)
-        return bisect(lambda true: trials * divergence(alarm, true) < spare, alarm, 1) - chance
+        alarm = _first(lambda share: trials * divergence(share, chance + SLACK) >= needed, chance)
+        return _first(lambda true: trials * divergence(alarm, true) >= spare, alarm) - chance
 
     return max(upwards(drop), upwards(1 - drop))
+
+
+def _first(holds: Callable[[float], bool], low: float) -> float:
+    """Bisect for the first number between ``low`` and 1 at which a condition holds."""
+    high = 1.0
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
