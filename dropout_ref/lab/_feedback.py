@@ -46,7 +46,10 @@ class Results(dict[str, Any]):
 
     Example:
         >>> from dropout_ref import lab
-        >>> lab.Results()["plain"]  # doctest: +ELLIPSIS
+        >>> results = lab.Results(dropout=0.02)
+        >>> results["dropout"]
+        0.02
+        >>> results["plain"]  # doctest: +ELLIPSIS
         Traceback (most recent call last):
         dropout_ref.lab._feedback.NotYet: This needs results['plain']...
     """
