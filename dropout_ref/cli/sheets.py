@@ -17,8 +17,8 @@ def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]"
         "sheets",
         help="write homework sheets, their solutions and a key",
         description="Write homework sheets, each with its own numbers, with solutions and a key.",
-        epilog="With neither --exercises nor --levels, a sheet holds the ten core exercises. "
-        "To add a late student, give only --out and a larger --count.",
+        epilog="Without --exercises, --levels or --own, a sheet holds the ten core exercises. "
+        "To add a late student, give only --out and a larger --count, and any --own.",
     )
     add = parser.add_argument
     add("--count", type=int, default=1, metavar="N", help="how many sheets, up to 1000 (default 1)")
@@ -26,6 +26,7 @@ def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]"
     add("--seed", type=seed, help="fixes the numbers (default: that of DIR's key, or drawn)")
     add("--exercises", nargs="+", action="extend", metavar="NUMBER", help="such as 2.1 3.1")
     add("--levels", nargs="+", action="extend", metavar="LEVEL", help="such as 1 or recognition")
+    add("--own", metavar="FOLDER", help="add your own exercises; its Python files are run as code")
     add("--title", help="the heading of each sheet")
     add("--overwrite", action="store_true", help="replace DIR's sheets, and keep a backup")
     parser.set_defaults(run=run)
@@ -40,11 +41,12 @@ def run(arguments: argparse.Namespace) -> int:
     """Write the files, and say which of them to hand out."""
     from dropout_ref.sheets.folder import GUESSABLE, update  # no other command needs a typesetter
 
-    options = "seed", "exercises", "levels", "title", "overwrite"
+    options = "seed", "exercises", "levels", "title", "overwrite", "own"
     try:
         outcome = update(arguments.out, arguments.count, *(getattr(arguments, o) for o in options))
     except (ValueError, OSError) as error:
         message = str(error).replace("ask to overwrite them", "add --overwrite")
+        message = message.replace("the option `own`", "--own")
         if isinstance(error, PermissionError) and error.filename:
             message = (
                 f"Cannot use {error.filename2 or error.filename}, so nothing has changed. Close it "

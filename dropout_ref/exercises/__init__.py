@@ -3,12 +3,13 @@
 The pages, the answer boxes and the homework sheets all come from one file for each exercise.
 """
 
+from pathlib import Path
 from random import Random
 
 import numpy as np
 
 from dropout_ref._types import Seed
-from dropout_ref.exercises import _source
+from dropout_ref.exercises import _own, _source
 from dropout_ref.exercises._exercise import LEVELS, Exercise
 from dropout_ref.exercises._export import marking_rules
 from dropout_ref.exercises._marking import Part, Verdict
@@ -28,24 +29,26 @@ __all__ = [
 _MAX_DRAWS = 200
 
 
-def numbers() -> list[str]:
-    """The number of every exercise, in order.
+def numbers(own: str | Path | None = None) -> list[str]:
+    """The number of every exercise, in order. Those in a folder of your ``own`` come first.
 
     Example:
         >>> from dropout_ref import exercises
         >>> exercises.numbers()[:2]
         ['1.1', '1.2']
     """
-    return list(_source.module_names())
+    return [*(() if own is None else _own.files(own)), *_source.module_names()]
 
 
-def get(number: str, rng: Seed = None) -> Exercise:
+def get(number: str, rng: Seed = None, *, own: str | Path | None = None) -> Exercise:
     """One exercise.
 
     Args:
         number: Such as ``"2.1"``.
         rng: Leave it out for the book's numbers. A seed or a generator gives fresh ones, with
             which no usual mistake can pass. An exercise without numbers stays as it is.
+        own: A folder with :ref:`your own exercises <own-exercises>`, which are numbered from
+            ``"0.1"``. Its Python files are run as code.
 
     Example:
         >>> from dropout_ref import exercises
@@ -55,15 +58,21 @@ def get(number: str, rng: Seed = None) -> Exercise:
         >>> fresh.check(fresh.parts[0].key).correct
         True
     """
-    if (name := str(number).strip()) not in _source.module_names():
-        raise ValueError(f"There is no exercise {number!r}. Choose from {', '.join(numbers())}.")
-    source = _source.load(name)
+    if (name := str(number).strip()) in _source.module_names():
+        source = _source.load(name)
+    elif own is not None and (file := _own.files(own).get(name)):
+        source = _own.load(name, file)
+    else:
+        raise ValueError(f"There is no exercise {number!r}. Choose from {', '.join(numbers(own))}.")
     if rng is None or not source.varies:
         return Exercise(source, source.book)
     # With the number mixed in, one seed does not give every exercise the same rate.
     dice = Random(f"{name} {np.random.default_rng(rng).integers(2**63)}")
     for _ in range(_MAX_DRAWS):
-        exercise = Exercise(source, source.module.draw(dice))
-        if exercise.givens != source.book and all(part.is_fair() for part in exercise.parts):
+        exercise = Exercise(source, source.draw(dice))
+        if source.is_fresh(exercise.givens) and all(part.is_fair() for part in exercise.parts):
             return exercise
-    raise RuntimeError(f"Exercise {name} draws no numbers that tell its mistakes from its key.")
+    raise ValueError(
+        f"{source.module.__file__}: It draws no numbers that tell its mistakes from its key. "
+        "Remove the mistake or the choice that gives the same answer as another."
+    )

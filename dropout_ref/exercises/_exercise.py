@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from dropout_ref.exercises._marking import Part, Verdict
 from dropout_ref.exercises._parts import check_parts
-from dropout_ref.exercises._source import Source
+from dropout_ref.exercises._source import Source, slips_in
+from dropout_ref.rate import Rate
 
 if TYPE_CHECKING:
     from dropout_ref.audit import Report
@@ -27,12 +28,14 @@ class Exercise:
 
     Attributes:
         number: Such as ``"2.1"``.
-        level: From 1 to 5; see :data:`LEVELS`.
+        level: From 1 to 5; see :data:`LEVELS`. It is 0 for an exercise of your own.
         title: A few words of plain text.
         sections: The labels of the book's sections that teach what it needs.
         parts: The answers that are marked. Empty for a proof, a design question or a layer.
         varies: Whether it has fresh numbers.
         givens: The numbers that set up this version.
+        file: The path of the file in which it is written.
+        digest: For an exercise of your own, a short hash of its file; otherwise empty.
         starter: For a layer to be written, the code to start from; otherwise empty.
         rate_means: For a layer to be written, ``"drop"`` or ``"keep"``; otherwise ``None``.
         audit_terms: For a layer to be written, the arguments with which the auditor judges it.
@@ -59,6 +62,7 @@ class Exercise:
         )
         self.varies = source.varies
         self.givens = dict(givens)
+        self.file, self.digest = str(source.module.__file__), source.digest
         self.starter = source.starter and source.starter + "\n"
         self.rate_means: Literal["drop", "keep"] | None = self.audit_terms.get("rate_means")
 
@@ -81,8 +85,8 @@ class Exercise:
     @cached_property
     def solution(self) -> str:
         """The working, step by step. With the book's numbers it ends in code to paste."""
-        is_book = self.givens == self._source.book
-        return self._fill("Solution") + _fenced("pycon", self._source.doctest if is_book else "")
+        doctest = "" if self._source.is_fresh(self.givens) else self._source.doctest
+        return self._fill("Solution") + _fenced("pycon", doctest)
 
     @cached_property
     def rubric(self) -> str:
@@ -118,7 +122,8 @@ class Exercise:
         return {name: text.outline(self._values) for name, text in self._source.templates.items()}
 
     def _fill(self, name: str) -> str:
-        return self._source.templates[name].fill(self._values)
+        with slips_in(self.file):
+            return self._source.templates[name].fill(self._values)
 
     def audit(self, layer: Any) -> tuple["Report", Verdict]:
         """For an exercise that asks for a layer: the auditor's report on one, and the mark."""
@@ -136,7 +141,7 @@ class Exercise:
 def _symbols(values: dict[str, Any]) -> dict[str, Any]:
     """The book's usual letters, where the exercise has them and sets no ``symbols`` of its own."""
     usual = {"a": values["a"]} if isinstance(values.get("a"), int) else {}
-    if rate := values.get("rate"):
+    if isinstance(rate := values.get("rate"), Rate):
         usual |= {"p": rate.drop, "q": rate.keep}
     return dict(values.get("symbols", usual))
 

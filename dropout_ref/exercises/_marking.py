@@ -10,14 +10,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from dropout_ref.exercises import _judging
+from dropout_ref.exercises import _choices, _judging
 from dropout_ref.exercises._dialect import dialect
 from dropout_ref.exercises._judging import Scheme, Target
 from dropout_ref.exercises._objects import as_text
 from dropout_ref.exercises._reading import UnreadableError
 from dropout_ref.exercises._text import decimal_places, is_list, spell
 
-KINDS = ("number", "share", "count", "truth")
+KINDS = ("number", "share", "count", "truth", "choice")
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Part:
         label: What is asked for, in plain text. An answer may use its words and their synonyms.
         value: The right answer: a number, a sequence of numbers, or a Boolean.
         mistakes: The explanation of each usual mistake, with the answer that it leads to.
-        kind: A ``"share"`` lies between 0 and 1, a ``"count"`` is whole, and a ``"truth"`` is
-            true or false.
+        kind: A ``"share"`` lies between 0 and 1, a ``"count"`` is whole, a ``"truth"`` is
+            true or false, and a ``"choice"`` is a letter.
         decimals: How many the question asks for, if it does.
         words: Further words that an answer may use, such as its units, separated by spaces.
         names: A name for each value, which then has a box of its own on the page. By default,
@@ -66,6 +66,7 @@ class Part:
         tags: For each value, a regular expression for another way to point to it.
         symbols: The letters of the question whose values are known, to check any working with.
         optional: Whether an answer to the whole exercise may leave this part out.
+        choices: For a ``"choice"``, the text of each, which an answer may give for its letter.
 
     Example:
         >>> from dropout_ref import exercises
@@ -79,7 +80,7 @@ class Part:
     label: str
     value: Any = field(repr=False)
     mistakes: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    kind: Literal["number", "share", "count", "truth"] = "number"
+    kind: Literal["number", "share", "count", "truth", "choice"] = "number"
     _: KW_ONLY
     decimals: int | None = field(default=None, repr=False)
     words: str = field(default="", repr=False)
@@ -87,6 +88,7 @@ class Part:
     tags: tuple[str, ...] = field(default=(), repr=False)
     symbols: Mapping[str, Any] = field(default_factory=dict, repr=False)
     optional: bool = field(default=False, repr=False)
+    choices: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         is_truth = isinstance(self.value, bool | np.bool)
@@ -143,12 +145,23 @@ class Part:
     def check(self, answer: object) -> Verdict:
         """Mark a number, a sequence or typed text, or a dictionary by ``names``."""
         try:
+            if self.kind == "choice":
+                return self._check_choice(as_text(answer))
             return Verdict(*_judging.mark(self._scheme, as_text(answer, self.names)))
         except UnreadableError as error:
             return Verdict(False, str(error), unreadable=True)
 
+    def _check_choice(self, typed: str) -> Verdict:
+        letter = _choices.chosen(typed, self.choices, _is_same_number)
+        if letter == self.value:
+            return Verdict(True, _judging.MESSAGES["right"])
+        explanations = {wrong: text for text, wrong in self.mistakes.items()}
+        return Verdict(False, explanations.get(letter, f"Choice ({letter}) is not the answer."))
+
     def is_fair(self) -> bool:
         """Whether no typed answer could match two of the key and the usual mistakes."""
+        if self.kind == "choice":
+            return len(set(map(_choices.plain, self.choices))) == len(self.choices)
         answers = [_targets(value) for value in (self.value, *self.mistakes.values())]
         return not any(all(map(Target.overlaps, *pair)) for pair in combinations(answers, 2))
 
@@ -157,6 +170,14 @@ class Part:
         mistakes = [(text, _targets(wrong, self.decimals)) for text, wrong in self.mistakes.items()]
         key = _targets(self.value, self.decimals)
         return Scheme(self.decimals, key, mistakes, dialect(self))
+
+
+def _is_same_number(choice: str, typed: str) -> bool:
+    """A spreadsheet may save the choice 0.50 as 0.5, or as 0,5."""
+    try:
+        return bool(Part.from_key("Choice", _choices.plain(choice)).check(typed))
+    except ValueError:
+        return False
 
 
 def _recorded(text: str) -> bool | Fraction | float:

@@ -43,7 +43,7 @@ class Slot(NamedTuple):
         try:
             return Formatter().get_field(self.name, (), values)[0]
         except (LookupError, AttributeError, TypeError):
-            raise ValueError(f"Define {self.name} in work, or mend the slot's name") from None
+            raise ValueError(f"Define {self.name} in work, or fix the slot's name") from None
 
     def typeset(self, value: Any) -> str:
         text = spell(value, self.style)
@@ -65,7 +65,7 @@ class Template:
             for match in SLOT.finditer(text)
         ]
         if found := re.search(r".*(<<|(?<!>)>>(?!>)).*", SLOT.sub("…", text)):
-            raise ValueError(f"A slot must read <<shown = name>>. Mend the one in {found[0]!r}")
+            raise ValueError(f"A slot must read <<shown = name>>. Fix the one in {found[0]!r}")
         if found := re.search(r".*(?<!\\)\$.*", CODE_OR_MATHS.sub("…", text)):
             raise ValueError(f"A $ has no partner. Look at or before {found[0]!r}")
         if unknown := {slot.style for slot in self.slots}.difference(STYLES):
@@ -86,12 +86,12 @@ class Template:
         text, numbers = self.outline(values)
         return "".join(map(add, text.split(GAP), [*numbers, ""]))
 
-    def broken_pins(self, values: Mapping[str, Any]) -> list[str]:
+    def broken_pins(self, values: Mapping[str, Any], optional: bool = False) -> list[str]:
         """Say where the book's numbers do not give what the author wrote."""
         return [
             f"{slot.name} is {spell(value, slot.style)}, but the text pins {slot.pin or 'nothing'}"
             for slot in self.slots
-            if not slot.is_pinned(value := slot.value(values))
+            if (slot.pin or not optional) and not slot.is_pinned(value := slot.value(values))
         ]
 
 

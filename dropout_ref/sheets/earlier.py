@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from dropout_ref.sheets import key, pages
+from dropout_ref import exercises
+from dropout_ref.sheets import key, pages, rules
 from dropout_ref.sheets.disk import exists, files_in
+from dropout_ref.sheets.draw import Folder
 from dropout_ref.sheets.table import Table
 
 __all__: list[str] = []
@@ -23,12 +25,13 @@ class Earlier:
     """Any file may have been edited or removed, so each option is what most of them show.
 
     Attributes:
+        own: The folder of the instructor's own exercises, if this command names one.
         entries: The key's rows by sheet and exercise. Empty if there is no key.
         files: The numbered files that this package wrote.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, own: Folder = None) -> None:
+        self.folder, self.own = folder, own
         self.entries = key.entries(self.table()) if exists(folder / KEY) else {}
         self.count = max(self.entries, default=0)
         sheets = self.entries.values()
@@ -50,6 +53,19 @@ class Earlier:
             self.title = _commonest(titles)
         numbers = [match[1] for match in map(NUMBERED.fullmatch, self.files or names) if match]
         self.digits = min(map(len, filter(None, numbers)), default=digits_for(self.count))
+
+    def changed(self) -> list[str]:
+        """The instructor's own exercises whose files are not those that made the sheets."""
+        if self.own is None or not self.entries:
+            return []
+        known = exercises.numbers(self.own)
+        today = {n: exercises.get(n, own=self.own).digest for n in self.numbers if n in known}
+        return [
+            number
+            for number, rows in self.entries[self.count].items()
+            if rules.is_own(number)
+            and rules.read(rows[0].rules).get("file", "") != today.get(number)
+        ]
 
     def table(self) -> Table:
         return Table(self.folder / KEY, (self.folder / KEY).read_bytes())

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dropout_ref.sheets import disk, plan
-from dropout_ref.sheets.draw import Choice, agrees, choose, listed
+from dropout_ref.sheets.draw import Choice, Folder, agrees, choose, listed
 from dropout_ref.sheets.earlier import ANSWERS, KEY, Earlier
+from dropout_ref.sheets.rules import is_own
 
 __all__ = ["write_sheets"]
 
@@ -36,6 +37,7 @@ def write_sheets(
     levels: Choice | None = None,
     title: str | None = None,
     overwrite: bool = False,
+    own: str | Path | None = None,
 ) -> int:
     """Write ``sheet-01.html``, ``solutions-01.html`` and so on, with a key and a blank for answers.
 
@@ -54,6 +56,8 @@ def write_sheets(
             sheets, or else "Dropout homework".
         overwrite: Allow a smaller count, or another seed, choice of exercises or title, to
             replace the sheets that the folder holds.
+        own: A folder with :ref:`your own exercises <own-exercises>`. All of them are added,
+            unless ``exercises`` names some. Its Python files are run as code.
 
     Returns:
         The seed, which is also in the key.
@@ -67,7 +71,8 @@ def write_sheets(
         ...     sorted(path.name for path in Path(folder).iterdir())
         ['answers.csv', 'class-set.html', 'key.csv', 'sheet-01.html', 'solutions-01.html']
     """
-    return update(folder, count, seed, listed(exercises), listed(levels), title, overwrite).seed
+    exercises, levels = listed(exercises), listed(levels)
+    return update(folder, count, seed, exercises, levels, title, overwrite, own).seed
 
 
 def update(
@@ -78,6 +83,7 @@ def update(
     levels: Choice | None,
     title: str | None,
     overwrite: bool,
+    own: Folder = None,
 ) -> Outcome:
     """Do the work of :func:`write_sheets`."""
     if not 1 <= operator.index(count) <= MAX_SHEETS:
@@ -86,18 +92,29 @@ def update(
         raise ValueError(f"The seed must be zero or more, not {seed}.")
     if folder == "":
         raise ValueError("The folder has no name. For the current folder, write a full stop.")
-    chosen = choose(exercises, levels)
+    chosen = choose(exercises, levels, own)
     folder = Path(folder).expanduser()
     if folder.is_file():
         raise NotADirectoryError(f"{folder} is a file. Name a folder for the sheets.")
     folder.mkdir(parents=True, exist_ok=True)
 
     with disk.exclusive(folder):
-        earlier = Earlier(folder)
+        earlier = Earlier(folder, own)
+        if (changed := earlier.changed()) and not overwrite:
+            raise FileExistsError(
+                f"The sheets in {folder} have an exercise {changed[0]} that is not in {own}, or "
+                "has changed since. To add sheets, name the folder as it was. If they are not "
+                "yet handed out, ask to overwrite them."
+            )
+        # A folder of exercises may grow. Its new ones are wanted, except on a late student's sheet.
+        mine = list(filter(is_own, earlier.numbers))
+        is_late = mine and count > earlier.count and not overwrite
         is_same = (
             0 < earlier.count <= count
             and (seed is None or seed in earlier.seeds or not earlier.seeds)
-            and agrees(exercises, levels, earlier.numbers)
+            and agrees(exercises, levels, earlier.numbers, own)
+            and (own is None or is_late or mine == list(filter(is_own, chosen)))
+            and not changed
         )
         if seed is None:
             seed = secrets.randbits(64) if earlier.seed is None else earlier.seed
@@ -111,7 +128,8 @@ def update(
                 _refuse(folder, plan.in_the_way(earlier, count))
             _refuse_a_miscopied_seed(earlier, seed)
             if exercises is None and levels is None and earlier.numbers:
-                chosen = choose(earlier.numbers, None)
+                kept = [number for number in earlier.numbers if own is None or not is_own(number)]
+                chosen = choose(kept or None, None, own)
             todo = plan.new_class(earlier, count, seed, chosen, title)
         for name in todo.write.keys() & {KEY, ANSWERS}:
             disk.refuse_if_open(folder / name)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from dropout_ref import exercises
 from dropout_ref.exercises import Exercise, Part
-from dropout_ref.sheets.draw import draw
+from dropout_ref.sheets import rules
+from dropout_ref.sheets.draw import Folder, draw
 from dropout_ref.sheets.released import RELEASED
 from dropout_ref.sheets.table import BY_AUDITOR, BY_RUBRIC, Row, Table, as_cell, rows_for
 
@@ -49,7 +50,7 @@ def entries(table: Table) -> dict[int, dict[str, list[Row]]]:
         where = f"{table.path}, line {line}"
         if row.answer:
             try:
-                Part.from_key(row.part, row.answer)
+                _part(row)
             except ValueError as error:
                 raise ValueError(f"{where}: {error}") from None
         elif any(row.part in parts for parts in _known_parts(row.exercise)):
@@ -72,12 +73,14 @@ def entries(table: Table) -> dict[int, dict[str, list[Row]]]:
     return sheets
 
 
-def redrawn(rows: Sequence[Row]) -> Exercise | None:
+def redrawn(rows: Sequence[Row], own: Folder = None) -> Exercise | None:
     """The exercise that the rows' seed gives today, if it has just their parts and answers."""
-    sheet, number, _, _, seed = rows[0]
-    if number not in exercises.numbers() or (seed is None and _book(number).varies):
+    sheet, number, seed = rows[0].sheet, rows[0].exercise, rows[0].seed
+    if number not in exercises.numbers(own):
         return None
-    exercise = draw(number, sheet, seed or 0)
+    exercise = draw(number, sheet, seed or 0, own)
+    if seed is None and exercise.varies:
+        return None
     labels = {row.part for row in rows}  # an optional part may be newer than the key
     exercise.parts = tuple(p for p in exercise.parts if not p.optional or p.label in labels)
     # A first-edition key has no row for a proof that comes with marked parts.
@@ -96,13 +99,12 @@ class Recorded(Exercise):
         sheet, number = rows[0].sheet, rows[0].exercise
         today = _book(number) if number in exercises.numbers() else None
         released, current = _known_parts(number)
-        known = released | current
+        known, own = released | current, rules.read(rows[0].rules)
+        self.file, self.digest = "", str(own.get("file", ""))
         self.number, self.level = number, int(number.partition(".")[0])
-        self.title = today.title if today else "Not in this edition"
+        self.title = today.title if today else str(own.get("title", "Not in this edition"))
         self.sections = today.sections if today else ()
-        self.parts = tuple(
-            Part.from_key(row.part, row.answer, known.get(row.part)) for row in rows if row.answer
-        )
+        self.parts = tuple(_part(row, known.get(row.part)) for row in rows if row.answer)
         self.varies, self.givens, self.starter, self.rate_means = False, {}, "", None
         self.prompt = self.hint = f"See sheet {sheet}."
         self.solution = f"See the solutions to sheet {sheet}."
@@ -111,6 +113,12 @@ class Recorded(Exercise):
 
 
 _book = cache(exercises.get)
+
+
+def _part(row: Row, like: Part | None = None) -> Part:
+    if rules.is_own(row.exercise):
+        return rules.part_from(row.part, row.answer, row.rules)
+    return Part.from_key(row.part, row.answer, like)
 
 
 def _known_parts(number: str) -> tuple[dict[str, Part], dict[str, Part]]:
@@ -122,6 +130,8 @@ def _known_parts(number: str) -> tuple[dict[str, Part], dict[str, Part]]:
 
 def _in_order(rows: list[Row]) -> list[Row]:
     """Undo any sorting, since an answer to several parts may be given as a list."""
+    if all("place" in rules.read(row.rules) for row in rows):
+        return sorted(rows, key=lambda row: str(rules.read(row.rules)["place"]).zfill(3))
     marked, unmarked = [row for row in rows if row.answer], [row for row in rows if not row.answer]
     for parts in _known_parts(rows[0].exercise):
         if all(row.part in parts for row in marked):

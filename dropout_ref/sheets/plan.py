@@ -10,9 +10,10 @@ from dropout_ref import exercises
 from dropout_ref.exercises import Exercise
 from dropout_ref.sheets import answers, key, pages
 from dropout_ref.sheets.disk import exists
-from dropout_ref.sheets.draw import draw
+from dropout_ref.sheets.draw import NEEDS_FOLDER, draw
 from dropout_ref.sheets.earlier import ANSWERS, CLASS_SET, KEY, Earlier, digits_for, names_for
-from dropout_ref.sheets.table import HEADER, Row, Table, rows_for
+from dropout_ref.sheets.rules import is_own
+from dropout_ref.sheets.table import HEADER, HEADER_WITH_RULES, Row, Table, rows_for
 
 __all__: list[str] = []
 
@@ -46,11 +47,12 @@ def new_class(earlier: Earlier, count: int, seed: int, numbers: list[str], title
     rows: list[Row] = []
     bodies = {}
     for sheet in range(1, count + 1):
-        drawn = [draw(number, sheet, seed) for number in numbers]
+        drawn = [draw(number, sheet, seed, earlier.own) for number in numbers]
         rows += (row for exercise in drawn for row in rows_for(sheet, exercise, seed))
         bodies[sheet], *files = _typeset(title, sheet, drawn)
         plan.write |= zip(names_for(sheet, digits_for(count)), files, strict=True)
-    plan.write[KEY] = Table(earlier.folder / KEY, HEADER).extended(rows)
+    header = HEADER_WITH_RULES if any(row.rules for row in rows) else HEADER
+    plan.write[KEY] = Table(earlier.folder / KEY, header).extended(rows)
     plan.write[ANSWERS] = answers.blank(rows)
     plan.write[CLASS_SET] = pages.document(title, bodies).encode()
     return plan
@@ -123,18 +125,20 @@ def _answers(earlier: Earlier, added: list[Row]) -> dict[str, bytes]:
 
 
 def _new_sheet(earlier: Earlier, sheet: int, seed: int) -> list[Exercise]:
-    if gone := [number for number in earlier.numbers if number not in exercises.numbers()]:
+    if gone := [n for n in earlier.numbers if n not in exercises.numbers() and not is_own(n)]:
         raise ValueError(
             f"The sheets in {earlier.folder} have exercise {gone[0]}, which is no longer in the "
             "book. Give a late student a copy of one of them."
         )
-    return [draw(number, sheet, seed) for number in earlier.numbers]
+    return [draw(number, sheet, seed, earlier.own) for number in earlier.numbers]
 
 
 def _earlier_sheet(earlier: Earlier, sheet: int) -> list[Exercise] | None:
     """A sheet's exercises, unless they would now disagree with the key."""
     entries = earlier.entries[sheet]
-    drawn = [key.redrawn(entries[number]) for number in earlier.numbers if number in entries]
+    if earlier.own is None and (mine := list(filter(is_own, earlier.numbers))):
+        raise ValueError(NEEDS_FOLDER.format(mine[0]))
+    drawn = [key.redrawn(entries[n], earlier.own) for n in earlier.numbers if n in entries]
     found = [exercise for exercise in drawn if exercise]
     return found if len(found) == len(earlier.numbers) else None
 

@@ -12,14 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dropout_ref.exercises import Exercise
+from dropout_ref.sheets import rules
 from dropout_ref.sheets.grid import BOM, Grid, as_csv, tidy
 
 __all__: list[str] = []
 
 COLUMNS = ("sheet", "exercise", "part", "answer", "seed")
 DECIMALS = "decimals"  # for people: it is never read, and a key need not have it
+RULES = "rules"  # only in a key with exercises of the instructor's own
 BY_RUBRIC, BY_AUDITOR = "Mark with the rubric", "Mark with the auditor"
 HEADER = (BOM + as_csv([[*COLUMNS, DECIMALS]])).encode()
+HEADER_WITH_RULES = (BOM + as_csv([[*COLUMNS, DECIMALS, RULES]])).encode()
 
 
 class Row(NamedTuple):
@@ -30,6 +33,7 @@ class Row(NamedTuple):
     part: str
     answer: str
     seed: int | None
+    rules: str = ""
 
     def cells(self) -> tuple[str, ...]:
         answer = self.answer and f"[{self.answer}]"
@@ -43,10 +47,14 @@ class Row(NamedTuple):
 
 def rows_for(sheet: int, exercise: Exercise, seed: int | None) -> list[Row]:
     """What the key says of one exercise on one sheet."""
-    answers = [(as_cell(part.label), part.key.strip("[]")) for part in exercise.parts]
+    answers = [
+        (as_cell(part.label), part.key.strip("[]"), seed, rules.written(exercise, part))
+        for part in exercise.parts
+    ]
     if exercise.starter or exercise.rubric or not answers:
-        answers.append((BY_AUDITOR if exercise.starter else BY_RUBRIC, ""))
-    return [Row(sheet, exercise.number, *pair, seed) for pair in answers]
+        marker = BY_AUDITOR if exercise.starter else BY_RUBRIC
+        answers.append((marker, "", seed, rules.written(exercise, None)))
+    return [Row(sheet, exercise.number, *rest) for rest in answers]
 
 
 def as_cell(label: str) -> str:
@@ -77,7 +85,10 @@ class Table:
             place = _find(r"^(?:sheet\W*)?(\d+)", sheet)
             digits = _find(r"seed\W*(\d+)(?![.,]?\d)", seed)
             if place and number and part:
-                yield line, Row(int(place), number, part, answer, int(digits) if digits else None)
+                row = Row(int(place), number, part, answer, int(digits) if digits else None)
+                if rules.is_own(number) and RULES in self._header:
+                    row = row._replace(rules=cells[self._header.index(RULES)])
+                yield line, row
             elif answer and (number or digits):
                 raise ValueError(
                     f"{self.path}, line {line}, has an answer but no sheet, exercise or part. "
@@ -92,7 +103,8 @@ class Table:
         return self.content + self._grid.ending_with(filled).encode()
 
     def _extra(self, row: Row) -> dict[int, str]:
-        return {self._header.index(DECIMALS): row.decimals()} if DECIMALS in self._header else {}
+        extra = {DECIMALS: row.decimals(), RULES: row.rules}
+        return {self._header.index(name): extra[name] for name in extra if name in self._header}
 
     def _place(self, column: str) -> int:
         """An added column may be called Answer, so an exact match comes first."""

@@ -106,6 +106,7 @@ def test_a_slip_names_the_file_and_the_cure(add, right, slip, cure):
     ("name", "cure"),
     [
         *[(name, "Move it out") for name in ("notes.py", "e2_1_one copy.py", "e6_1_next.py")],
+        ("e0_1_first.py", "Move it out"),  # those numbers are the instructors' own
         ("e2_1_again.py", "has the same number"),
     ],
 )

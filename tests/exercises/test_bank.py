@@ -138,7 +138,7 @@ def test_a_number_must_be_pinned_and_a_slot_well_formed():
 def test_an_exercise_that_cannot_be_fair_is_refused(monkeypatch):
     module = _source.load("2.2").module
     monkeypatch.setattr(module, "draw", lambda dice: module.BOOK | {"a": 3})  # a rate of one half
-    with pytest.raises(RuntimeError, match="tell its mistakes from its key"):
+    with pytest.raises(ValueError, match="tell its mistakes from its key"):
         exercises.get("2.2", rng=0)
 
 

@@ -31,7 +31,7 @@ FUTURES = {
     "other streams": lambda patch: patch.setattr(
         np.random, "default_rng", lambda *_: np.random.Generator(np.random.MT19937(5))
     ),
-    "all removed": lambda patch: patch.setattr(exercises, "numbers", list),
+    "all removed": lambda patch: patch.setattr(exercises, "numbers", lambda own=None: []),
     "a new part": lambda patch: change_parts(patch, lambda parts: (Part("New", 1), *parts)),
     "a part removed": lambda patch: change_parts(patch, lambda parts: parts[1:]),
     "parts reordered": lambda patch: change_parts(patch, lambda parts: parts[::-1]),

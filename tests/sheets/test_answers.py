@@ -58,7 +58,7 @@ def test_the_key_has_a_row_for_every_proof(course):
 
 
 def test_a_proof_in_the_key_outlives_its_exercise(course, monkeypatch):
-    monkeypatch.setattr(exercises, "numbers", list)
+    monkeypatch.setattr(exercises, "numbers", lambda own=None: [])
     sheet = read_key(course / "key.csv")[1]
     assert sheet["5.1"].rubric and len(sheet["5.1"].parts) == 3 and not sheet["2.1"].rubric
 

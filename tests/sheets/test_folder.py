@@ -164,7 +164,7 @@ def test_a_level_that_has_grown_since_is_still_the_same_choice(tmp_path, monkeyp
 
 
 def test_a_late_sheet_is_refused_once_an_exercise_has_gone(used, monkeypatch):
-    monkeypatch.setattr(exercises, "numbers", lambda: ["2.1"])
+    monkeypatch.setattr(exercises, "numbers", lambda own=None: ["2.1"])
     monkeypatch.setattr(draw, "CORE", "2.1")
     with pytest.raises(ValueError, match="copy of one of them"):
         write_sheets(used, 3)
