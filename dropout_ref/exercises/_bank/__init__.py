@@ -43,7 +43,9 @@ def some_dropped(dice: Random, units: int) -> list[int]:
 RATES = [drop(percent) for percent in (10, 20, 25, 30, 40, 60, 70, 75, 80, 90)]
 ROUND_RATES = [drop(percent) for percent in (20, 60, 75, 80, 90)]  # 1/q is a short decimal
 
-SWAPPED = "Keep and drop are swapped. Here p is the chance of dropping, and q = 1 - p of keeping."
+SWAPPED = (
+    "Keep and drop are swapped. A unit is dropped with probability p, and kept with q = 1 - p."
+)
 UNSCALED = "The survivors are not rescaled. Inverted dropout divides them by the keep probability."
 BY_DROP = "That divides by the drop probability p. Divide by the keep probability, q = 1 - p."
 TIMES_KEEP = "That multiplies by the keep probability. In training, inverted dropout divides by it."

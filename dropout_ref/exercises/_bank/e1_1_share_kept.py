@@ -7,17 +7,17 @@ units does it keep, on average?
 
 ## Hint
 
-First decide whether that number is the chance of dropping a unit or of keeping it.
+First decide whether that number is the probability of dropping a unit or of keeping it.
 
 ## Solution
 
-1. In this setting the number is the chance of <<meaning>> a unit.
+1. In this convention the number is the probability of <<meaning>> a unit.
 2. So $p = <<0.3 = rate.drop>>$, and the keep probability is $q = 1 - p = <<0.7 = rate.keep>>$.
 3. Each entry of the mask is a Bernoulli variable with mean $q$, so on average
    **<<70% = rate.keep:percent>>** of the units are kept. Any one mask may keep more or fewer.
 
 PyTorch and the 2014 paper both call the number `p`, and mean opposite things by it. The paper's is
-the chance of *keeping*. Read in the wrong convention, this layer would keep
+the probability of *keeping*. Read in the wrong convention, this layer would keep
 <<30% = rate.drop:percent>>.
 
 ## Doctest
@@ -52,7 +52,7 @@ def draw(dice: Random) -> Values:
 def work(source: str, number: Fraction) -> Values:
     setting, call, close, meaning = SETTINGS[source]
     rate = Drop(number) if meaning == "dropping" else Keep(number)
-    swap = f"Keep and drop are swapped. Here the number is the chance of {meaning} a unit."
+    swap = f"Keep and drop are swapped. Here the number is the probability of {meaning} a unit."
     words = "mean p" if source == "paper" else "mean"
     parts = [Part("Share kept", rate.keep, {swap: rate.drop}, "share", words=words)]
     return locals()

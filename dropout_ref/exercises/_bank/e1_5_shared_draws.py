@@ -1,8 +1,8 @@
-r"""# How many coins are tossed?
+r"""# How many random draws?
 
 Read: variants-shared-axes, mask-independence
 
-A batch holds <<4 = examples>> examples, each with <<16 = channels>> channels of <<5 = side>> by
+A minibatch holds <<4 = examples>> examples, each with <<16 = channels>> channels of <<5 = side>> by
 <<5 = side>> positions. How many independent keep-or-drop decisions does one training pass make with
 plain dropout, with spatial dropout, and with stochastic depth that decides for each example?
 
@@ -49,7 +49,7 @@ def work(examples: int, channels: int, side: int) -> Values:
     shape = (examples, channels, side, side)
     shapes = [masks.shared_shape(shape, axes) for axes in [(), (2, 3), (1, 2, 3)]]
     counts = [prod(each) for each in shapes]
-    batch = "That shares one mask across the batch. Each example gets its own."
+    batch = "That shares one mask across the minibatch. Each example gets its own."
     positions = "That decides for each position. Spatial dropout decides for each channel."
     parts = [
         Part("Plain", counts[0], {batch: counts[0] // examples}, "count"),

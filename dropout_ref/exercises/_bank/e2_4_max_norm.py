@@ -8,15 +8,15 @@ vectors afterwards?
 
 ## Hint
 
-The bound is on each unit's Euclidean length. A vector inside the bound is left alone.
+The bound is on each unit's Euclidean norm. A vector inside the bound is left alone.
 
 ## Solution
 
-1. The first vector has length $\sqrt{<<36 = squares[0]>> + <<64 = squares[1]>>} = <<10 = length>>$,
+1. The first vector has norm $\sqrt{<<36 = squares[0]>> + <<64 = squares[1]>>} = <<10 = length>>$,
    which is more than $c$.
 2. Multiply it by $c / \lVert u \rVert = <<0.4 = factor>>$, which keeps its direction:
    $u = <<[2.4, 3.2] = limited[0]:both>>$.
-3. The second has squared length $<<5 = short_square>>$, which is below
+3. The second has squared norm $<<5 = short_square>>$, which is below
    $c^2 = <<16 = limit_square>>$. It stays at $v = <<[1, -2] = limited[1]>>$.
 
 Weight decay would have shrunk both. Max-norm does nothing until a unit reaches the bound.
@@ -60,11 +60,11 @@ def work(long: list[int], short: list[int], limit: int) -> Values:
     short_square, limit_square = short[0] ** 2 + short[1] ** 2, limit**2
     wrong_long = {
         "That clips each weight. Max-norm rescales the whole vector.": np.clip(long, -limit, limit),
-        "That has length one. It should have length c.": [Fraction(w, length) for w in long],
-        "That divides by the squared length.": [w * factor / length for w in long],
+        "That has norm one. It should have norm c.": [Fraction(w, length) for w in long],
+        "That divides by the squared norm.": [w * factor / length for w in long],
     }
     stretched = [w * limit / hypot(*short) for w in short]
-    wrong_short = {"Max-norm never lengthens a vector.": stretched}
+    wrong_short = {"Max-norm never increases a norm.": stretched}
     parts = [
         Part("u afterwards", limited[0], wrong_long, words="weights"),
         Part("v afterwards", limited[1], wrong_short, words="weights"),

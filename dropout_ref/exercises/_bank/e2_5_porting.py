@@ -14,7 +14,7 @@ parameters. Which of them ever met a mask?
 
 ## Solution
 
-1. PyTorch's `p` is the chance of dropping: $1 - <<0.8 = rate.keep>> = <<0.2 = rate.drop>>$.
+1. PyTorch's `p` is the probability of dropping: $1 - <<0.8 = rate.keep>> = <<0.2 = rate.drop>>$.
 2. The old test pass computes $w \cdot (q x) + b$. The new one computes $w' \cdot x + b'$. They
    agree for every $x$ only if $w' = q w = <<[4, -8, 1.6] = new_weights>>$.
 3. The bias never met a mask, so it stays at $<<3 = new_bias>>$.
@@ -52,7 +52,9 @@ def work(weights: list[int], bias: int, rate: Rate) -> Values:
     old = Network([Layer(raw[:, None], bank.fractions([bias]), Classic(rate))])
     (new,) = to_inverted(old).layers
     new_weights, new_bias = new.weights[:, 0], new.bias[0]
-    wrong_rate = {"That is the paper's p, the chance of keeping. PyTorch's drops.": rate.keep}
+    wrong_rate = {
+        "That is the paper's p, which keeps. PyTorch's p is the drop probability.": rate.keep
+    }
     wrong_weights = {
         "Those are not rescaled, so the test pass would be too large by 1/q.": raw,
         "That converts the other way, from inverted to classic.": raw * rate.scale,

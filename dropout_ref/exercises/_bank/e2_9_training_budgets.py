@@ -3,14 +3,14 @@ r"""# Which run trained for longer?
 Read: full-size-recipe
 
 Two runs learn from the same <<60000 = examples>> examples. Run A makes <<120000 = updates_a>>
-updates with batches of <<50 = batch_a>>. Run B trains for <<40 = epochs_b>> epochs with batches of
-<<200 = batch_b>>. How many epochs does A train for, and how many updates does B make? Counting
-repeats, how many examples does B see, as a share of those that A sees?
+updates with minibatches of <<50 = batch_a>>. Run B trains for <<40 = epochs_b>> epochs with
+minibatches of <<200 = batch_b>>. How many epochs does A train for, and how many updates does B
+make? Counting repeats, how many examples does B see, as a share of those that A sees?
 
 ## Hint
 
-An update uses one batch, and an epoch uses every example once. Turn both budgets into examples
-seen.
+An update uses one minibatch, and an epoch uses every example once. Convert both budgets into
+examples seen.
 
 ## Solution
 
@@ -21,7 +21,7 @@ seen.
 3. So B sees <<40% = share:percent>> as many examples as A, although it makes only
    <<10% = update_share:percent>> as many updates.
 
-A count of updates flatters the run with the larger batches, since each of its updates does more
+A count of updates hides the cost of larger minibatches, since each of their updates does more
 arithmetic. For one network, the arithmetic grows with the examples seen. Epochs tell the same
 story, but only while the training set is the same.
 
@@ -57,7 +57,7 @@ def work(examples: int, updates_a: int, batch_a: int, epochs_b: int, batch_b: in
     epochs_a, updates_b = seen_a // examples, seen_b // batch_b
     share, update_share = Fraction(seen_b, seen_a), Fraction(updates_b, updates_a)
     wrong_epochs = {
-        "That gives an update one example. It uses a whole batch.": Fraction(updates_a, examples),
+        "That gives an update one example. It uses a minibatch.": Fraction(updates_a, examples),
         "Those are the examples seen. Divide by the size of the training set.": seen_a,
     }
     wrong_updates = {
@@ -66,8 +66,8 @@ def work(examples: int, updates_a: int, batch_a: int, epochs_b: int, batch_b: in
         "That uses A's batch size. B has its own.": seen_b // batch_a,
     }
     wrong_share = {
-        "That compares the updates, but the batches differ in size.": update_share,
-        "That is upside down. Divide B's examples by A's.": 1 / share,
+        "That compares the updates, but the minibatches differ in size.": update_share,
+        "That is the reciprocal. Divide B's examples by A's.": 1 / share,
     }
     parts = [
         Part("A's epochs", epochs_a, wrong_epochs, "count"),

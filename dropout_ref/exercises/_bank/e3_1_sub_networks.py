@@ -3,8 +3,8 @@ r"""# Counting sub-networks
 Read: ensemble-counting, ensemble-bagging
 
 A layer has $n = <<8 = units>>$ units, each dropped independently with probability
-$p = <<0.5 = rate.drop>>$. How many sub-networks can dropout pick from? What is the chance that one
-draw gives a particular sub-network, the one that keeps just the first $k$ units, for
+$p = <<0.5 = rate.drop>>$. How many sub-networks can dropout pick from? What is the probability that
+one draw gives a particular sub-network, the one that keeps just the first $k$ units, for
 $k = <<5 = kept>>$?
 
 ## Hint
@@ -22,7 +22,7 @@ Here $q = <<0.5 = rate.keep>>$.
 $$q^k p^{n-k} = <<0.5 = rate.keep>>^{<<5 = kept>>} \times <<0.5 = rate.drop>>^{<<3 = dropped>>}
 = <<1/256 ≈ 0.00391 = chance:both>>.$$
 
-Only at $p = \tfrac12$ does $k$ make no difference, so that every mask has the same chance $1/2^n$.
+Only at $p = \tfrac12$ does $k$ make no difference, so that every mask has probability $1/2^n$.
 And $2^n$ counts masks. There can be fewer distinct *functions*: dropping a unit whose outgoing
 weights are zero changes nothing.
 
@@ -61,7 +61,7 @@ def work(units: int, kept: int, rate: Rate) -> Values:
         "The power is the wrong way up: two choices, made once by each unit.": units**2,
         "Count every mask, even the one that drops all the units.": count - 1,
     }
-    any_such = "That is the chance of keeping any k units. The question names which ones."
+    any_such = "That is the probability of keeping any k units. The question names which ones."
     wrong_chances = {
         bank.SWAPPED: exact.probability(mask, bank.swapped(rate)),
         "The masks are equally likely only when p is one half.": Fraction(1, count),

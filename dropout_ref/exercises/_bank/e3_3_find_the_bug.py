@@ -18,8 +18,8 @@ numbers at a rate of one half have caught it?
 
 ## Hint
 
-`rng.random` is uniform between zero and one. Find the chance that the mask is true, then the value
-of a survivor. The mean is their product.
+`rng.random` is uniform between zero and one. Find the probability that the mask is true, then the
+value of a survivor. The mean is their product.
 
 ## Solution
 

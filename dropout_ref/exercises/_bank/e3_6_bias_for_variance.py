@@ -20,7 +20,7 @@ squared error is the squared bias plus the variance.
 3. They add up to $<<2.72 = error>>$. Least squares has no bias, so its error is $<<4 = spread>>$.
    Is the new one lower? **<<Yes = verdict>>.**
 
-Shrinking pays when the estimate is noisy compared with the weight. With more data the variance
+Shrinking helps when the estimate is noisy compared with the weight. With more data the variance
 falls but the bias does not, and the same rate starts to do harm.
 
 ## Doctest

@@ -23,7 +23,7 @@ $k - 1$.
 
 We ask for three, not the familiar two, because four runs estimate the spread poorly. A smaller
 ratio does not show that dropout is useless; it calls for more seeds. And seeds say nothing about
-the luck of the one test set that they all share.
+the sampling error of the one test set that they all share.
 
 ## Doctest
 
@@ -64,7 +64,7 @@ def work(plain: list[int], dropped: list[int]) -> Values:
         "That is the spread of one run. Divide it by the square root of k.": deviation,
         "That divides the squares by k. A sample's variance divides by k - 1.": sqrt(squares) / 4,
     }
-    backwards = {"A gain is the errors without, less those with.": -mean}
+    backwards = {"A gain is the errors without, minus those with.": -mean}
     divide = "Divide the mean gain by its standard error."
     parts = [
         Part("Mean gain", mean, backwards, words="fewer error"),

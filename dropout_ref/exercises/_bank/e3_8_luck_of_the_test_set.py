@@ -1,4 +1,4 @@
-r"""# The luck of the test set
+r"""# Sampling error of the test set
 
 Read: full-size-result
 
@@ -21,10 +21,10 @@ come out exactly.
 3. The rates differ by $<<0.07% = gap:percent>>$ of the test set, which is $<<0.5 = score>>$
    standard errors. Within one? **<<Yes = verdict>>.**
 
-The standard error says how far the same network's score would typically move on a fresh test set.
+The standard error says how far the same network's error would typically move on a fresh test set.
 More seeds do not shrink it, and halving it takes four times the examples.
 
-It is a yardstick for one score, and not a test of the difference. Two networks that share a test
+It describes one error rate, and is not a test of the difference. Two networks that share a test
 set tend to fail on the same examples, so to rank them, count those that only one gets wrong.
 
 ## Doctest
@@ -76,7 +76,7 @@ def work(examples: int, ours: int, theirs: int) -> Values:
     }
     wrong_scores = {
         "That divides a count by a rate. Put both in the same units.": score * examples,
-        "That is upside down. Divide the gap by the standard error.": 1 / score,
+        "That is the reciprocal. Divide the gap by the standard error.": 1 / score,
         "A distance is never negative. Take the smaller rate from the larger.": -score,
     }
     compare = "The gap is within one standard error if it is the smaller of the two."

@@ -28,7 +28,7 @@ network is a plain network that need not know the rate, and the rate can change 
 ## Rubric
 
 - Says that the inverted form moves the correction into training.
-- Names a gain, such as test code that does not depend on the rate.
+- Names an advantage, such as test code that does not depend on the rate.
 
 ## Doctest
 

@@ -21,7 +21,7 @@ bias against variance.
    to the whole network.
 3. Expect training accuracy to fall, validation accuracy to rise and the gap to shrink. We trade a
    little bias for less variance.
-4. The gain is not guaranteed, so run it: with and without dropout, over several seeds, choosing
+4. Success is not guaranteed, so run it: with and without dropout, over several seeds, choosing
    the rates on validation data.
 
 Why one half? Not because it injects the most noise: the factor $p/q$ is $<<1 = hidden.odds>>$
@@ -34,7 +34,7 @@ the entropy of the mask. Beyond that it is a starting point that has often worke
 - Reads the gap as overfitting.
 - Drops less on the inputs than in the hidden layers, and says why.
 - Predicts the direction of both accuracies, in terms of bias and variance.
-- Treats the gain as something to measure, and does not call one half the noisiest rate.
+- Treats the benefit as something to measure, and does not call one half the noisiest rate.
 
 ## Doctest
 

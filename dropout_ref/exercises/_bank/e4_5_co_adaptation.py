@@ -1,4 +1,4 @@
-r"""# The price of co-adaptation
+r"""# A penalty on co-adaptation
 
 Read: overfitting-coadaptation, mask-moments
 

@@ -30,7 +30,7 @@ Let broadcasting do the sharing. Which axes of the mask should have length one?
    the scale is still $1/q$.
 
 The usual slip is a mask of shape (channels, one, one). It broadcasts without complaint, and gives
-the whole batch one mask.
+the whole minibatch one mask.
 
 ## Doctest
 

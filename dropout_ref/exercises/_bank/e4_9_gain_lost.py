@@ -4,26 +4,26 @@ Read: features-coadaptation
 
 Three hidden units add $c = <<[4, -3, 1] = pushes>>$ to a linear output with no bias. The target is
 $<<2 = target>>$, so together they are exactly right, and the loss is the squared error. Find the
-layer's gain $G$, and $S = \sum_{j \ne k} c_j c_k$. Now silence each unit independently with
-probability $p = <<0.2 = rate.drop>>$, without scaling up the rest. What share of the gain is lost,
-on average? By that measure, are the units co-adapted?
+layer's gain $G$, and $S = \sum_{j \ne k} c_j c_k$. Now ablate each unit (set it to zero)
+independently with probability $p = <<0.2 = rate.drop>>$, without scaling up the rest. What share of
+the gain is lost, on average? By that measure, are the units co-adapted?
 
 ## Hint
 
-The gain is the loss with every unit silent, less the loss with every unit on. The share lost is
-$p - pqS/G$, where $S$ counts each pair twice, and it can exceed one. Units whose worth is their own
-would lose $p$.
+The gain is the loss with every unit ablated, minus the loss with every unit on. The share lost is
+$p - pqS/G$, where $S$ counts each pair twice, and it can exceed one. Units that contribute
+independently would lose $p$.
 
 ## Solution
 
-1. With every unit silent the output is zero, and with every unit on the loss is zero. So
+1. With every unit ablated the output is zero, and with every unit on the loss is zero. So
    $G = <<2 = target>>^2 = <<4 = gain>>$.
 2. The three pairs have the products $<<[-12, 4, -3] = products>>$. Each counts twice, so
    $S = <<-22 = overlap>>$.
 3. Here $pq = <<0.16 = mask_variance>>$, so the share lost is
    $<<0.2 = rate.drop>> - <<0.16 = mask_variance>> \times <<(-22) = overlap:factor>> / <<4 = gain>>
    = <<1.08 = lost:both>>$.
-4. That is <<comparison>> than $p$, because on balance the units push <<direction>>.
+4. That is <<comparison>> than $p$, because overall the units push <<direction>>.
    Co-adapted? **<<Yes = verdict>>.**
 
 The sign of $S$ settles the verdict, whatever the drop probability. A share above one means that
@@ -76,7 +76,7 @@ def work(pushes: list[int], rate: Rate) -> Values:
         "That also pairs each unit with itself. Leave those terms out.": gain,
     }
     wrong_shares = {
-        "That holds only if each unit's worth is its own. Allow for S.": rate.drop,
+        "That holds only if the units contribute independently. Allow for S.": rate.drop,
         "The term in S has the wrong sign. Subtract pqS/G from p.": rate.drop + cover,
         "That counts each pair once. S takes both orders.": rate.drop - cover / 2,
         bank.SWAPPED: rate.keep - cover,
