@@ -75,7 +75,7 @@ def work(a: int, low: Rate, high: Rate) -> Values:
     }
     wrong_ratios = {
         CLASSIC: classic[1] / classic[0],
-        "That is upside down. Divide the larger variance by the smaller.": 1 / ratio,
+        "That is the reciprocal. Divide the larger variance by the smaller.": 1 / ratio,
         "That compares p alone, but the variance goes with p/q.": high.drop / low.drop,
     }
     quieter = {"That rate gives the smaller of the two variances.": low.drop}

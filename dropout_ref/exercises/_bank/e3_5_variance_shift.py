@@ -61,7 +61,9 @@ def work(mean: int, variance: int, rate: Rate) -> Values:
         bank.BY_DROP: mean_square / rate.drop - mean**2,
     }
     wrong_ratios = {message: variance / value for message, value in wrong_stored.items()}
-    wrong_ratios["That is upside down. The test variance is divided by the stored one."] = 1 / ratio
+    wrong_ratios["That is the reciprocal. The test variance is divided by the stored one."] = (
+        1 / ratio
+    )
     parts = [
         Part("Stored variance", stored, wrong_stored),
         Part("Variance at test time", ratio, wrong_ratios, words="times normalised normalized"),

@@ -63,7 +63,7 @@ def work(low: Rate, high: Rate) -> Values:
     ratio = linear.penalty([[1]], [1], high) / linear.penalty([[1]], [1], low)
     classic_ratio = moments.classic(1, high).variance / moments.classic(1, low).variance
     mistakes = {
-        "That is upside down, as it would be with keep and drop swapped.": 1 / ratio,
+        "That is the reciprocal, as it would be with keep and drop swapped.": 1 / ratio,
         "That compares p alone, but the strength is p/q.": high.drop / low.drop,
         "That uses pq, the factor on classic raw weights. The inverted form has p/q.": (
             classic_ratio
