@@ -3,10 +3,15 @@
 (() => {
   const { gap } = JSON.parse(document.getElementById("answer-rules").textContent);
   const progress = window.bookProgress;
-  const UNSAVED = "This browser will not store your work, so it lasts only until you leave the page.";
+  const UNSAVED = "This browser will not store your work. It lasts until you leave the page.";
 
   const boxesOf = (part) => [...part.querySelectorAll("input")];
   const labelOf = (part) => part.querySelector("legend, label").textContent;
+  const blank = (part) => ({
+    label: labelOf(part),
+    typed: boxesOf(part).map(() => ""),
+    outcome: "",
+  });
   const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 
   // A screen reader repeats a message whenever it is set.
@@ -109,7 +114,6 @@
       progress.update(number, (record) => {
         let attempt = byVersion(record).get(version);
         if (!attempt) {
-          const blank = (part) => ({ label: labelOf(part), typed: boxesOf(part).map(() => ""), outcome: "" });
           attempt = { parts: parts.map(blank), solved: false };
           record.attempts.push(attempt);
         }

@@ -90,5 +90,6 @@ window.bookProgress = (() => {
   const isBlocked = () => orElse(true, () => !localStorage);
   const isSaved = (number) => !unsaved.has(number);
 
-  return { read, update, shown, setShown, hasAnswers, state, clear, watch, isEmpty, isBlocked, isSaved };
+  const queries = { hasAnswers, state, isEmpty, isBlocked, isSaved };
+  return { read, update, shown, setShown, clear, watch, ...queries };
 })();

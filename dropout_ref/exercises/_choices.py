@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from string import ascii_lowercase as LETTERS
+from string import ascii_lowercase
 
 from dropout_ref.exercises._reading import UnreadableError, refuse
 
+LETTERS = ascii_lowercase
 LEAD = r"(?:(?:the |my )?(?:answer|choice|option|letter)\b(?: is)?[ :=]*)?"
 QUOTES = "\"'\u2018\u2019“”"
 LETTER = re.compile(rf"(?i){LEAD}[{QUOTES}(\[ ]*([a-z])(?:[{QUOTES})\].:,!\-–— ]+(.*))?")

@@ -4,6 +4,7 @@ They are numbered 0.1, 0.2 and so on. The book has no level 0, and never will.
 """
 
 import hashlib
+import math
 import re
 from dataclasses import replace
 from fractions import Fraction
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dropout_ref.exercises._choices import LETTERS, plain
+from dropout_ref.exercises._judging import Target
 from dropout_ref.exercises._marking import Part
 from dropout_ref.exercises._source import Source, slips_in, split_sections
 from dropout_ref.exercises._text import SLOT, Slot, Template, decimal_places, spell
@@ -28,6 +30,7 @@ GIVEN_AWAY = re.compile(r"(?im)^\W*(?:(?:correct|right) )?(?:answer|solution|cor
 BY_PLACE = re.compile(
     r"(?i)\b(?:the (?:above|below)|[a-e]\)? (?:and|or|nor) \(?[a-e])\b|(?<!\w)\([a-e]\)"
 )
+ROUNDED = r"\.\d\d|\d\d\.\d"  # with as many decimals as a rounded answer must have
 ORDER = "order of the choices"  # among the givens, where it can be no argument's name
 
 
@@ -168,12 +171,18 @@ def _answer(line: str) -> Part:
     try:
         if re.search(r"\d,\d", key) or re.search(r"\d:\d", line):
             raise ValueError(key)  # a list, a decimal comma, thousands or a ratio: who can tell?
-        return replace(Part.from_key(label.lstrip("-* ") or "Answer", key), decimals=None)
+        part = Part.from_key(label.lstrip("-* ") or "Answer", key)
     except ValueError:
         raise ValueError(
             f"Cannot read {line!r} under ## Answer. Write it like 'Share: 0.7', 'Scale: 4/3', "
             "'Output: 2, 0, 6' or 'Is it biased: no'. For a letter, use '- [x]' in the question"
         ) from None
+    rounded = re.findall(r"\d*\.\d*[1-9]\d*", key)
+    if not rounded or not re.search(ROUNDED, key) or "e" in key:
+        return replace(part, decimals=None)
+    # Since 1.33 may stand for 4/3, whatever rounds to the same under the usual rule is right.
+    decimals = round(-math.log10(min(Target.of(number).needed for number in rounded)))
+    return replace(part, value=np.array(part.value, float).tolist(), decimals=decimals)
 
 
 def _in_full(name: str, values: dict[str, Any]) -> str:

@@ -64,7 +64,7 @@ def test_the_page_as_printed(capsys):
         assert "classic" not in html and "[x]" not in html and "Shuffle" not in html
         letters.add(right := re.search(r"\((.)\)</strong> Nothing", html)[1])
         assert [each for each in "abc" if marked["0.1"].check(each)] == [right]
-        assert marked["0.1"].check("nothing") and marked["0.2"].check(["1.33", "4 0 12"])
+        assert marked["0.1"].check("nothing") and marked["0.2"].check(["4.0", "4 0 8"])
         wrong = marked["0.1"].check("It multiplies it by the keep probability q")
         assert "classic dropout" in wrong.message
         units, drop = map(float, re.search(r"(?s)has (\d+) units.*?<mn>(0\.\d)<", html).groups())
@@ -150,6 +150,36 @@ def test_the_key_marks_as_the_file_does(part, right, wrong):
         assert all(map(exercise.check, right)) and not exercise.check(wrong)
 
 
+@pytest.mark.parametrize(
+    ("written", "right", "wrong"),
+    [
+        ("4/3", ["4/3", "1.333", "1.33"], ["1.3", "1.34"]),
+        ("1.33", ["4/3", "1.333", "1.33"], ["1.3", "1.34"]),
+        ("0.469", ["0.46899", "0.47", "46.9%"], ["0.46", "0.5"]),
+        ("13.33, 0", ["40/3, 0", "13.3, 0"], ["13, 0"]),
+        ("0.7", ["70%"], ["0.704"]),
+        ("No", ["false"], ["yes"]),
+    ],
+)
+def test_an_answer_as_an_instructor_writes_it(written, right, wrong):
+    edit(NUMBERS, "Scale: 4", f"Scale: {written}")
+    write_sheets(SHEETS, 1, exercises="0.2", own="mine")
+    part = read_key(SHEETS / "key.csv")[1]["0.2"].parts[0]
+    assert all(map(part.check, right)) and not any(map(part.check, wrong))
+
+
+def test_a_class_is_marked_without_the_folder():
+    edit(CHOICE, "Shuffle: yes", "")
+    write_sheets(SHEETS, 3, exercises="0.1 0.2", own="mine")
+    shutil.rmtree("mine")
+    header = text(SHEETS / "answers.csv").splitlines()[0]
+    save("answers.csv", f"{header}\n1,Ada,B),4,4 0 8\n2,Ben,nothing,1,\n3,Cy,(a),4,\n")
+    assert main(["mark", "week-4/key.csv", "answers.csv", "--out", "marks.csv"]) == 0
+    marks = list(csv.DictReader(text(Path("marks.csv")).splitlines(keepends=True)))
+    assert [(row["score"], row["out_of"]) for row in marks] == [("3", "3"), ("1", "3"), ("1", "3")]
+    assert "classic dropout" in marks[2]["feedback"]
+
+
 def test_a_slot_as_an_answer_keeps_its_digits():
     edit(CODE, "## Solution", "## Answer\n\nThird: <<third>>\n\n## Solution")
     edit(CODE, "    return locals", "    third = 1 / 300\n    return locals")
@@ -168,7 +198,7 @@ def test_an_edited_and_sorted_key_has_the_last_word(keeps_rules):
         csv.writer(file, delimiter=";").writerows(table)
     marked = read_key(SHEETS / "key.csv")[1]
     assert marked["0.1"].check("c") and not marked["0.1"].check("b")
-    assert marked["0.2"].check(["4/3", "4, 0, 12"])
+    assert marked["0.2"].check(["4", "4, 0, 8"])
 
 
 @pytest.mark.parametrize(
@@ -187,7 +217,10 @@ def test_an_edited_and_sorted_key_has_the_last_word(keeps_rules):
         (CHOICE, "## Solution", "## Answer\n1\n## Solution", "an exercise of its own"),
         (CHOICE, "$p$", "$p", "A $ has no partner"),
         (CHOICE, "$p$", r"$\frca{p}$", "Correct its TeX"),
-        *[(NUMBERS, "4/3", slip, "Write it like") for slip in ("1,33", "4:3", "b", "75%", "")],
+        *[
+            (NUMBERS, "Scale: 4", f"Scale: {slip}", "Write it like")
+            for slip in ("1,33", "4:3", "b", "75%", "")
+        ],
         (NUMBERS, "Output:", "Scale:", "a label of its own"),
         (CODE, "def draw(dice):", "def draw(dice)", "SyntaxError"),
         (CODE, "units * drop}", "unit * drop}", "line 20: NameError"),
