@@ -12,7 +12,7 @@ from tests.browser.inspection import BAD_TEX, DOCS, SETTLE, Inspector, broken_li
 SOURCES = [path.relative_to(DOCS) for path in [*DOCS.glob("*.md"), *DOCS.glob("[!_]*/**/*.md")]]
 PAGES = sorted(
     [path.with_suffix(".html").as_posix() for path in SOURCES if path.parts[0] != "node_modules"]
-    + ["search.html", "genindex.html"]
+    + ["search.html", "genindex.html", "exercises/dropout-slides.html"]
 )
 LISTING = "_code/dropout_ref.schemes.html"  # it stands for all, since they share a template
 

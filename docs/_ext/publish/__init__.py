@@ -1,7 +1,8 @@
-"""What only the published site has: the PDF, the notebooks and the links to them.
+"""What a reader can take away: the PDF, the notebooks, the slides and the figures.
 
-``python -m publish`` builds it all. As an extension, this shapes the LaTeX, and adds the
-notebooks and links to an HTML build that has the tag ``site``.
+``python -m publish`` builds it all. As an extension, this shapes the LaTeX, and adds the chapters'
+notebooks and links to an HTML build that has the tag ``site``. Every HTML build has the lab, the
+slides and the figures.
 """
 
 from __future__ import annotations
@@ -15,5 +16,5 @@ PDF = "dropout-book.pdf"
 
 
 def setup(app: Sphinx) -> None:
-    for part in ("downloads", "layout", "lab"):
+    for part in ("downloads", "layout", "lab", "gallery", "slides"):
         app.setup_extension(f"publish.{part}")

@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.texescape import escape
 
+from publish.gallery import PAGE as LECTURE
 from publish.tables import fit_table, set_off_headings
 
 FORMULAS = "exercises/formulas"
@@ -41,15 +42,18 @@ def is_running_text(paragraph: nodes.paragraph) -> bool:
 
 
 class DropScreenMatter(SphinxPostTransform):
-    """Leave out the playground, the figures' data and the code that the site folds away."""
+    """Leave out the playground, the slides, the figures' data and the code that is folded."""
 
     formats = ("latex",)
     default_priority = 1  # before anything looks for a way to print them
 
     def run(self, **kwargs: Any) -> None:
-        pages = self.document.findall(addnodes.start_of_file)
+        pages = list(self.document.findall(addnodes.start_of_file))
         unwanted: list[nodes.Element] = [page for page in pages if page["docname"] == PLAYGROUND]
         unwanted += having("tag_widget", self.document)
+        for page in pages:
+            if page["docname"] == LECTURE:
+                unwanted += [*having("slide", page), *having("number-legend", page)]
         for cell in having("tag_hide-input", self.document):
             unwanted += having("cell_input", cell)
         for sign in self.document.findall(nodes.abbreviation):
