@@ -9,6 +9,8 @@ from unittest.mock import patch
 import matplotlib.pyplot as plt
 from publish.lab import notebook
 
+from dropout_ref.datasets import mnist_sample
+
 
 @cache
 def code(*, solved):
@@ -39,6 +41,15 @@ def solve(seed):
     return variables, "".join(run(cell, variables) for cell in cells)
 
 
+def gain_on_clean_labels(variables):
+    """What the solution's rate takes off the validation error if no label is made wrong."""
+    data = variables["data"]
+    clean = data.train._replace(labels=mnist_sample().train.labels[: len(data.train.labels)])
+    with patch.dict(variables, data=data._replace(train=clean)):
+        plain, cured = map(variables["train"], (0, variables["results"]["cured"].rate))
+    return plain.validation_errors[-1] - cured.validation_errors[-1]
+
+
 def claims(variables):
     """Whether each thing that the lab's text says will happen did, beyond what its checks ask."""
     plain, cured, sweep = (variables["results"][name] for name in ("plain", "cured", "sweep"))
@@ -54,6 +65,7 @@ def claims(variables):
         "the baseline's validation error rises again": stopping_gain > 0.02,
         "dropout raises the training error": cured.train_errors[-1] > plain.train_errors[-1],
         "early stopping gives most of the gain": stopping_gain > 0.5 * dropout_gain,
+        "clean labels gain much less": gain_on_clean_labels(variables) < dropout_gain / 2,
         "both ends of the sweep are worse": min(final[0], final[0.8]) > final[best] + 0.03,
         "the highest rate underfits": sweep[-1].train_errors[-1] > 0.2,
         "the chosen rate wins on the test digits": test[best] < test[0] - 0.03,

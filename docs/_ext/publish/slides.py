@@ -56,6 +56,8 @@ def as_section(slide: Tag, images: dict[str, Path]) -> str:
     """MathML needs no script or font file, so it also shows in the speaker's window."""
     for link in slide.select("a.in-maths"):
         link.decompose()
+    for title in slide.select(".std-ref"):
+        title.name = "cite"
     for link in slide.select("a"):  # the file may be far from the book
         link.unwrap()
     converter = LatexToMathML()
