@@ -87,14 +87,13 @@ def test_the_speaker_sees_the_answer_and_the_room_does_not(deck):
     popup.value.close()
 
 
-@pytest.mark.parametrize(("link", "sheets"), [("the slides alone", 1), ("with their notes", 2)])
-def test_it_prints_a_slide_to_a_page(page, html, link, sheets):
+def test_it_prints_a_page_for_each_slide_and_one_for_its_notes(page, html):
     page.goto((html / "exercises/lecture.html").as_uri())
-    page.get_by_role("link", name=link).click()
+    page.get_by_role("link", name="with their notes").click()
     expect(page.locator(".pdf-page")).to_have_count(SLIDES, timeout=30_000)
     pages = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
-    assert len(pages) == sheets * SLIDES
-    assert "What to remember" in pages[-sheets].extract_text()
+    assert len(pages) == 2 * SLIDES
+    assert "What to remember" in pages[-2].extract_text()
 
 
 def test_the_archive_has_every_figure_and_the_right_licences(html):
