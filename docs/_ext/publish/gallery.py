@@ -48,7 +48,8 @@ def figures(env: BuildEnvironment) -> dict[str, Figure]:
 
 def note_figures(app: Sphinx, doctree: nodes.document) -> None:
     """A figure counts as showing MNIST if it holds pixels, on a page whose code has that data."""
-    env, found = app.env, {}
+    env = app.env
+    found: dict[str, Figure] = {}
     cells = env.current_document["book_run"].code_cells
     has_mnist = any(USES_MNIST.search(cell.source) for cell in cells)
     for node in doctree.findall(nodes.figure):

@@ -4,6 +4,8 @@ The slides are first a page of the book, and so pass all its checks. The deck is
 as built. The sphinx-revealjs wheel supplies reveal.js; its builder would read the book again.
 """
 
+# mypy: disable-error-code="import-untyped"
+
 from base64 import b64encode
 from html import escape
 from importlib.metadata import distribution
@@ -75,7 +77,7 @@ def write_deck(app: Sphinx, page: str, _: str, context: dict[str, Any], doctree:
     if page != PAGE:
         return
     app.add_css_file("lecture.css", priority=950)
-    images = {name: app.srcdir / source for source, name in app.builder.images.items()}
+    images = {name: Path(app.srcdir, source) for source, name in app.builder.images.items()}
     slides = BeautifulSoup(context["body"], "html.parser").select("div.slide")
     wheel = distribution("sphinx-revealjs")
     reveal = Path(str(wheel.locate_file("sphinx_revealjs/_static/revealjs")))
