@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dropout_ref.marking.cells import NOT_CORRECT, RIGHT
 from dropout_ref.marking.files import Destination
 from dropout_ref.marking.gradebook import Gradebook, Table, tally
-from dropout_ref.marking.scripts import FEWEST_ROWS, Script, fit_the_key, read_scripts
+from dropout_ref.marking.scripts import Script, fit_the_key, read_scripts
 from dropout_ref.sheets import read_key
 from dropout_ref.sheets.answers import Answers
 
@@ -99,7 +99,7 @@ def mark_answers(
         book.marks.append(dict(zip(MARKS, cells, strict=True)))
     for absent in sorted(sheets.keys() - {script.entry.sheet for script in scripts}):
         book.review.append(_to_review(Doubt("no row", "No row names this sheet."), sheet=absent))
-    book.review[:0] = map(_to_review, _doubts_about(file))
+    book.review[:0] = map(_to_review, _doubts_about(file, scored))
     book.review.sort(key=lambda row: [row["problem"] == each for each in reversed(ROUTINE)])
     book.mistakes = _mistakes(scored)
     if destination:
@@ -147,9 +147,7 @@ def _doubts(script: Script) -> Iterator[Doubt]:
     if script.is_blank:
         yield Doubt("blank row", "It has no answers.", withholds=True)
         return
-    if len(marked := script.marked) >= FEWEST_ROWS and 3 * sum(a.fits for a in marked) < len(
-        marked
-    ):
+    if script.fits_poorly:
         yield Doubt("poor fit", "Few answers fit this sheet. Check its number, and the key.")
     for name, part, cell, outcome in script.answers:
         if outcome.is_open:
@@ -163,7 +161,12 @@ def _doubts(script: Script) -> Iterator[Doubt]:
             yield Doubt("proof", "Mark it with the solutions' rubric.", f"Exercise {number}")
 
 
-def _doubts_about(file: Answers) -> Iterator[Doubt]:
+def _doubts_about(file: Answers, scripts: list[Script]) -> Iterator[Doubt]:
+    fits = [answer.fits for script in scripts for answer in script.marked]
+    if fits and not any(fits):  # in a class too small for the test against chance
+        yield Doubt(
+            "poor fit", "No answer fits the key. Check that it is the one for these sheets."
+        )
     if file.student is None:
         yield Doubt("no names", 'No column is called "student", so the gradebook names nobody.')
     if not file.is_unicode:

@@ -53,6 +53,11 @@ class Script:
         return [answer for answer in self.answers if not answer.outcome.is_open]
 
     @property
+    def fits_poorly(self) -> bool:
+        fits = [answer.fits for answer in self.marked]
+        return len(fits) >= 3 and sum(fits) < len(fits) / 3
+
+    @property
     def points(self) -> int:
         return sum(answer.outcome.kind == RIGHT for answer in self.answers)
 

@@ -35,15 +35,12 @@ def find(folder: Path) -> tuple[list[Submission], list[Path]]:
             f"{folder} is not a folder. Name the one that holds the students' files. "
             "Unpack an archive first."
         )
-    # An archive often unpacks into a folder of its own.
-    while len(inside := _listed(folder)) == 1 and _is_folder(inside[0]):
-        folder = inside[0]
     found, strays = list[Submission](), list[Path]()
-    for path in inside:
-        files = list(islice(_files(path), MAX_FILES + 1))
+    for path in _students(folder):
+        files = _files_in(path)
         if len(found) + len(strays) + len(files) > MAX_FILES:
             raise ValueError(f"{folder} has over {MAX_FILES:,} files. Name the class's own folder.")
-        code = [file for file in files if file.suffix.lower() == ".py" and file.is_file()]
+        code = list(filter(_is_code, files))
         layers = [file for file in code if len(code) > 1 and _defines_layer(file)] or code
         for file in layers:
             helpers = tuple(each for each in code if each != file and each.parent == file.parent)
@@ -51,6 +48,15 @@ def find(folder: Path) -> tuple[list[Submission], list[Path]]:
         found += [Submission(path)] * (_is_folder(path) and not layers)
         strays += [file for file in files if file not in layers]
     return found, strays
+
+
+def _students(folder: Path) -> list[Path]:
+    """An archive often unpacks into a folder of its own, which its several layers give away."""
+    inside = _listed(folder)
+    work = [path for path in inside if _is_folder(path) or _is_code(path)]
+    if len(work) == 1 and sum(map(_defines_layer, filter(_is_code, _files_in(work[0])))) > 1:
+        return _students(work[0]) + [path for path in inside if path not in work]
+    return inside
 
 
 def _listed(folder: Path) -> list[Path]:
@@ -64,6 +70,10 @@ def _listed(folder: Path) -> list[Path]:
     ]
 
 
+def _files_in(path: Path) -> list[Path]:
+    return list(islice(_files(path), MAX_FILES + 1))
+
+
 def _files(path: Path) -> Iterator[Path]:
     if not _is_folder(path):
         yield path
@@ -74,6 +84,10 @@ def _files(path: Path) -> Iterator[Path]:
 
 def _is_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()  # a link may lead round in a circle
+
+
+def _is_code(path: Path) -> bool:
+    return path.suffix.lower() == ".py" and path.is_file()
 
 
 def _defines_layer(file: Path) -> bool:

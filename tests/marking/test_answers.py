@@ -86,6 +86,11 @@ def test_a_row_in_doubt_is_listed(marked, rows, expected):
     assert listed == {row for row, (_, doubt) in enumerate(expected, start=2) if doubt}
 
 
+def test_a_few_answers_that_all_miss_the_key_are_not_quietly_zero(marked):
+    book = marked(["1", "Zoë", "", "", "3/8"])
+    assert book.marks[0]["score"] == 0 and "No answer fits the key" in book.review[0]["note"]
+
+
 def test_a_sheet_with_no_row_and_a_file_with_no_names_are_listed(marked):
     book = marked(saved([row[0], *row[2:]] for row in (HEADER, FIRST)))
     problems = [(row["problem"], row["sheet"]) for row in book.review]

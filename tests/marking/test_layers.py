@@ -133,6 +133,18 @@ def test_a_marker_that_cannot_start_gives_nobody_a_zero(tmp_path, monkeypatch):
         mark_layers("2.8", hand_in(tmp_path / "class", {"a.py": RIGHT}))
 
 
+def test_a_lone_students_folder_is_not_taken_for_the_class(tmp_path):
+    folder = hand_in(tmp_path / "class", {"ann/a.py": RIGHT, "ann/mine.py": ""})
+    (found,), _ = submissions.find(folder)
+    assert (found.path.name, [path.name for path in found.helpers]) == ("a.py", ["mine.py"])
+
+
+def test_too_many_files_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(submissions, "MAX_FILES", 2)
+    with pytest.raises(ValueError, match="over 2 files"):
+        mark_layers("2.8", hand_in(tmp_path / "class", dict.fromkeys(["a.py", "b/c", "b/d"], "")))
+
+
 def test_submissions_are_found_as_platforms_export_them(tmp_path):
     files = {
         "week 3/ann_late_41_layer-1.PY": "",
@@ -144,6 +156,7 @@ def test_submissions_are_found_as_platforms_export_them(tmp_path):
         "week 3/cy/env/site.py": RIGHT,
         "week 3/di.py/renamed.py": "",
         "week 3/index.html": "",
+        "week 3.zip": "",
     }
     clutter = "__MACOSX/a.py", "week 3/._a.py", "week 3/cy/.ipynb_checkpoints/a.py", "Thumbs.db"
     folder = hand_in(tmp_path / "class", files | dict.fromkeys(clutter, RIGHT))
@@ -155,4 +168,8 @@ def test_submissions_are_found_as_platforms_export_them(tmp_path):
         *(("ann_late_41_layer-1.PY", False), ("answer.py", False)),
         *(("a (1).py", True), ("a.py", True), ("renamed.py", False)),
     ]
-    assert {path.name for path in strays} - {"pipe.py", "loop"} == {"plot.py", "index.html"}
+    assert {path.name for path in strays} - {"pipe.py", "loop"} == {
+        "plot.py",
+        "index.html",
+        "week 3.zip",
+    }
