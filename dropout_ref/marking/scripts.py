@@ -33,6 +33,8 @@ class Answer(NamedTuple):
     @property
     def fits(self) -> bool:
         """Whether it was worked from this sheet's numbers, rightly or not."""
+        if self.part.kind == "choice":  # any guess would be a usual mistake
+            return self.outcome.kind == RIGHT
         return self.outcome.kind in (RIGHT, USUAL)
 
 
@@ -88,7 +90,8 @@ def read_scripts(file: Answers, sheets: dict[int, dict[str, Exercise]]) -> list[
 def fit_the_key(scripts: list[Script], sheets: dict[int, dict[str, Exercise]]) -> bool:
     """Whether the answers fit their own sheets better than they fit any sheet by chance.
 
-    The control is the next sheet. An answer that fits both, such as a "no", shows nothing.
+    The control is the next sheet. An answer shows nothing if the two have the same key or it fits
+    both, or if it is a choice that fits neither.
     """
     scripts = [script for script in scripts if script.marked]
     fits = [answer.fits for script in scripts for answer in script.marked]
@@ -101,8 +104,13 @@ def fit_the_key(scripts: list[Script], sheets: dict[int, dict[str, Exercise]]) -
         others = _parts(sheets.get(following.get(script.entry.sheet or 0, 0), {}))
         for answer in script.marked:
             other = others.get(answer.heading)
-            control = other and mark_cell(other, answer.cell, Style()).kind
-            pairs[answer.fits, control in (RIGHT, USUAL)] += 1
+            if other and other.key == answer.part.key:
+                continue
+            control = other and Answer(
+                answer.heading, other, answer.cell, mark_cell(other, answer.cell, Style())
+            )
+            pair = answer.fits, bool(control and control.fits)
+            pairs[pair] += any(pair) or answer.part.kind != "choice"
     telling = pairs.total() - pairs[True, True]
     return telling < FEWEST_ANSWERS or pairs[True, False] - pairs[False, True] > LEAST_FIT * telling
 

@@ -167,3 +167,36 @@ def test_the_list_that_quotes_the_key_is_as_private(folder):
     (folder / "key.csv").chmod(0o600)
     assert command(*MARK) == 0
     assert (folder / "marks-review.csv").stat().st_mode & 0o777 == 0o600
+
+
+CHOICE = "# Pick\n\nWhich?\n\n- [x] Nothing\n- [ ] Twice\n  > No.\n- [ ] Half\n\nShuffle: {}\n"
+
+
+def set_choices(folder, shuffle, seed=SEED):
+    (folder / "mine").mkdir(parents=True)
+    (folder / "mine" / "1_pick.md").write_bytes(CHOICE.format(shuffle).encode())
+    (folder / "mine" / "2_sum.md").write_bytes(b"# Sum\n\nAdd.\n\n## Answer\n\nTotal: 4\n")
+    write_sheets(folder, 24, seed=seed, own=folder / "mine")
+    shutil.rmtree(folder / "mine")
+    return folder
+
+
+@pytest.mark.parametrize("shuffle", ["yes", "no"])
+def test_own_exercises_are_marked_by_the_key_alone_however_badly_they_go(tmp_path, shuffle):
+    def answer(sheet, part):
+        right, wrong = ("Nothing", "Half") if part.kind == "choice" else ("4", "5")
+        return right if sheet <= 4 else wrong
+
+    book = mark_answers(*fill_in(set_choices(tmp_path, shuffle), answer))
+    assert [row["score"] for row in book.marks] == [2] * 4 + [0] * 20
+    assert [row["students"] for row in book.mistakes] == [20, 20]
+
+
+def test_letters_that_belong_to_other_sheets_are_refused(tmp_path):
+    key, answers = fill_in(set_choices(tmp_path / "ours", "yes"))
+    assert {row["score"] for row in mark_answers(key, answers).marks} == {2}
+    # Each row now names the sheet before its own.
+    header, *rows = (list(row) for row in [table(answers)[0], *map(dict.values, table(answers))])
+    answers.write_bytes(saved([header, *([int(row[0]) - 1 or 24, *row[1:]] for row in rows)]))
+    with pytest.raises(ValueError, match="by chance"):
+        mark_answers(key, answers)

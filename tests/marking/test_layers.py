@@ -59,14 +59,14 @@ def test_each_layer_gets_its_due_and_harms_no_other(tmp_path, capfd):
         "hard exit.py": (f"{orphaned}import os; os._exit(0){RIGHT}", "0", "crashed (1)", "code 0"),
         "input.py": ("input()" + RIGHT, "0", "could not run (1)", "EOFError"),
         "numpy.py": (detached + UNTIDY + RIGHT, "1", "", "Correct"),
-        "raises.py": (
+        "random.py": (
             "def layer(x, rate, training): raise OSError('\x1b[2J')",
             "0",
             "could not run (1)",
             "line 1",
         ),
-        "Zoë_12_file/random.py": (
-            f"import random, mine\nassert random.seed{RIGHT}",
+        "Zoë_12_file/colorsys.py": (
+            f"import colorsys, mine, statistics\ncolorsys.ONE_THIRD{RIGHT}",
             "1",
             "",
             "Correct",
