@@ -61,6 +61,7 @@ def claims(variables):
     dropout_gain = plain.validation_errors[-1] - cured.validation_errors[-1]
     upright, rotated = variables["upright"], variables["rotated"]
     return {
+        "training error starts higher": plain.train_errors[0] > plain.validation_errors[0],
         "memorising starts within thirty epochs": memorises_at <= 30,
         "the baseline's validation error rises again": stopping_gain > 0.02,
         "dropout raises the training error": cured.train_errors[-1] > plain.train_errors[-1],
