@@ -19,6 +19,15 @@ def test_the_pytorch_model_learns_with_dropout_and_predicts_without():
     assert [site.drop for site in report.sites] == [0.2]
 
 
+def test_the_pytorch_model_also_learns_from_inputs_that_are_not_standardised(monkeypatch):
+    torch.manual_seed(0)
+    raw = 100 * torch.randn(200, 20)
+    monkeypatch.setattr(torch, "randn", lambda *_: raw)
+    block = run_block("ten-minutes-torch")
+    assert block.x is raw
+    assert (block.logits.argmax(dim=1) == block.y).float().mean() > 0.9
+
+
 def test_the_keras_model_drops_in_fit_and_not_in_evaluate_or_predict():
     keras.utils.set_random_seed(0)
     block = run_block("ten-minutes-keras")
