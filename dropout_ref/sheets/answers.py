@@ -3,7 +3,6 @@
 It comes back from a spreadsheet or a form, so its columns are found by their headings.
 """
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from dropout_ref.sheets.grid import BOM, Grid, as_csv, tidy
 from dropout_ref.sheets.table import Row, as_cell
@@ -27,8 +26,7 @@ STUDENT = (
 FILLERS = {"exercise", "ex", "question", "part"}
 SHEET_NUMBER = re.compile(r"(?:sheet\W*(?:late\W*)?|['#])?(\d{1,4})(?:[.,]0{1,2}|\.|\.html)?", re.I)
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx and .ods files start, and .xls
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-UTF_16 = {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
+ENCODINGS = ["utf-8", "cp1252"]  # tried in order, unless a byte order mark names another
 
 
 class Entry(NamedTuple):
@@ -69,7 +67,7 @@ class Answers:
     """A file of answers, as it was last saved.
 
     Attributes:
-        is_unicode: If not, letters from outside Western Europe have been misread.
+        is_unicode: If not, letters from outside Western Europe may have been misread.
         student: The place of the students' column, if there is one.
     """
 
@@ -80,12 +78,10 @@ class Answers:
                 f"{path} is a workbook, not a CSV file. Open it, save or download it as "
                 "CSV UTF-8, and mark that file."
             )
-        # No text is too untidy: the threshold would refuse a class for one student's symbols.
-        text = from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
-        if text is None:
-            raise ValueError(f"Cannot read the text of {path}. Save it as CSV UTF-8.")
-        self.is_unicode = text.encoding.startswith("utf")
-        self._grid = Grid(path, str(text), _is_header)
+        text = UnicodeDammit(content, user_encodings=ENCODINGS)
+        self._encoding = text.original_encoding or "utf-8"
+        self.is_unicode = self._encoding.startswith("utf")
+        self._grid = Grid(path, text.unicode_markup or "", _is_header)
         self.header = self._grid.header
         if (sheet := self._place(SHEET)) is None:
             raise ValueError(
@@ -131,7 +127,7 @@ class Answers:
     def extended(self, sheets: Iterable[int]) -> bytes:
         """The same bytes, followed by a blank row for each sheet."""
         ending = self._grid.ending_with({self._sheet: str(sheet)} for sheet in sheets)
-        return self.content + ending.encode(UTF_16.get(self.content[:2], "ascii"))
+        return self.content + ending.encode(self._encoding)
 
     def _place(self, names: Iterable[str]) -> int | None:
         for name in filter(None, names):

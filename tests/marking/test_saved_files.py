@@ -64,6 +64,13 @@ def test_every_way_to_save_gives_the_same_marks(marked, save):
     assert [row["problem"] for row in book.review] == ["encoding"] * (save == "cp1252")
 
 
+@pytest.mark.parametrize("typed", ["\u221222", "≈-22"])
+def test_utf_8_is_never_taken_for_another_encoding(marked, typed):
+    """By the frequency of its letters, a file with one such sign looks like Windows-1252."""
+    book = marked(["1", "Ann", *FIRST[2:5], typed, FIRST[6]])
+    assert (book.marks[0]["score"], [row["problem"] for row in book.review]) == (5, ["no row"])
+
+
 @pytest.mark.parametrize("typed", ["02", "2.0", "2,00", "sheet-02", "Sheet 2", "sheet-02.html"])
 def test_a_sheet_number_as_people_type_it(marked, typed):
     assert marked([typed, *SECOND[1:]]).marks[0]["score"] == 4
@@ -74,7 +81,7 @@ def test_a_sheet_number_as_people_type_it(marked, typed):
     [
         (b"PK\x03\x04\x14\x00", "is a workbook"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "is a workbook"),
-        (b"\x81\x8d\x8f", "Save it as CSV UTF-8"),
+        (b"\x81\x8d\x8f", "save it as CSV UTF-8"),
         (b"", "no row of headings"),
         (saved([FIRST, SECOND]), "no row of headings"),
         (saved([HEADER]), "No row .* names one of the key's sheets, 1 to 2"),
