@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from dropout_ref.exercises import Exercise
 from dropout_ref.marking.cells import NOT_CORRECT, RIGHT
 from dropout_ref.marking.files import Destination
 from dropout_ref.marking.gradebook import Gradebook, Table, tally
-from dropout_ref.marking.scripts import Script, fit_the_key, read_scripts
+from dropout_ref.marking.scripts import Script, better_sheets, fit_the_key, read_scripts
 from dropout_ref.sheets import read_key
 from dropout_ref.sheets.answers import Answers
 
@@ -70,7 +71,7 @@ def mark_answers(
         [('A', 1, ''), ('B', 0, 'date (1)')]
     """
     key, answers = Path(key).expanduser(), Path(answers).expanduser()
-    sheets, file = read_key(key), Answers(answers, answers.read_bytes())
+    sheets, file = _read_key(key, answers), Answers(answers, answers.read_bytes())
     destination = None if out is None else Destination(out, overwrite, [key, answers])
     scripts = _without_unused_blanks(read_scripts(file, sheets))
     if not (trust_key or fit_the_key(scripts, sheets)):
@@ -81,9 +82,10 @@ def mark_answers(
         )
 
     book, scored, clashes = Gradebook([], [], []), [], _clashes(scripts)
+    better = better_sheets(scripts, sheets)
     for script in scripts:
         entry = script.entry
-        doubts = [*clashes[entry.row], *_doubts(script)]
+        doubts = [*clashes[entry.row], *_doubts(script, better.get(entry.row))]
         sheet = entry.sheet if script.exercises else entry.sheet_as_typed
         book.review += (_to_review(each, entry.row, sheet, entry.student) for each in doubts)
         is_scored = not any(doubt.withholds for doubt in doubts)
@@ -105,6 +107,18 @@ def mark_answers(
     if destination:
         book.backup = destination.write(book, (MARKS, REVIEW, MISTAKES), key)
     return book
+
+
+def _read_key(key: Path, answers: Path) -> dict[int, dict[str, Exercise]]:
+    """If it is no key, see whether the two files were named the other way round."""
+    try:
+        return read_key(key)
+    except ValueError as error:
+        try:
+            read_key(answers)
+        except (ValueError, OSError):
+            raise error from None
+        raise ValueError(f"{answers} is the key. Name it first, and then the answers.") from None
 
 
 def _without_unused_blanks(scripts: list[Script]) -> list[Script]:
@@ -136,7 +150,7 @@ def _clashes(scripts: list[Script]) -> dict[int, list[Doubt]]:
     return found
 
 
-def _doubts(script: Script) -> Iterator[Doubt]:
+def _doubts(script: Script, better: tuple[int, int] | None) -> Iterator[Doubt]:
     if not script.exercises:
         yield Doubt("unknown sheet", "The key has no such sheet.", withholds=True)
         return
@@ -147,7 +161,10 @@ def _doubts(script: Script) -> Iterator[Doubt]:
     if script.is_blank:
         yield Doubt("blank row", "It has no answers.", withholds=True)
         return
-    if script.fits_poorly:
+    if better:
+        note = "It would score {1} on sheet {0}. Check its number.".format(*better)
+        yield Doubt("poor fit", note)
+    elif script.fits_poorly:
         yield Doubt("poor fit", "Few answers fit this sheet. Check its number, and the key.")
     for name, part, cell, outcome in script.answers:
         if outcome.is_open:
@@ -170,7 +187,7 @@ def _doubts_about(file: Answers, scripts: list[Script]) -> Iterator[Doubt]:
     if file.student is None:
         yield Doubt("no names", 'No column is called "student", so the gradebook names nobody.')
     if not file.is_unicode:
-        note = "The file was read as Western European. If a name is garbled, save it as CSV UTF-8."
+        note = "The file is not Unicode. If a name is garbled, save it as CSV UTF-8."
         yield Doubt("encoding", note)
 
 

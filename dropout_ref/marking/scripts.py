@@ -1,6 +1,7 @@
 """Pair each row of answers with its sheet's parts, and mark its cells."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ __all__: list[str] = []
 # It takes this many rows and answers to tell a wrong key from a bad day.
 FEWEST_ROWS, FEWEST_ANSWERS = 3, 6
 LEAST_FIT = 0.2
+LEAST_GAIN = 2  # one wrong answer is often right on some other sheet
 
 
 class Answer(NamedTuple):
@@ -101,18 +103,55 @@ def fit_the_key(scripts: list[Script], sheets: dict[int, dict[str, Exercise]]) -
     following = dict(zip(order, order[1:] + order[:1], strict=True)) if order[1:] else {}
     pairs: Counter[tuple[bool, bool]] = Counter()
     for script in scripts:
-        others = _parts(sheets.get(following.get(script.entry.sheet or 0, 0), {}))
+        other = sheets.get(following.get(script.entry.sheet or 0, 0), {})
+        controls = {each.heading: each for each in _marked_as(script, other)}
         for answer in script.marked:
-            other = others.get(answer.heading)
-            if other and other.key == answer.part.key:
+            control = controls.get(answer.heading)
+            if control and control.part.key == answer.part.key:
                 continue
-            control = other and Answer(
-                answer.heading, other, answer.cell, mark_cell(other, answer.cell, Style())
-            )
             pair = answer.fits, bool(control and control.fits)
             pairs[pair] += any(pair) or answer.part.kind != "choice"
     telling = pairs.total() - pairs[True, True]
     return telling < FEWEST_ANSWERS or pairs[True, False] - pairs[False, True] > LEAST_FIT * telling
+
+
+def better_sheets(
+    scripts: list[Script], sheets: dict[int, dict[str, Exercise]]
+) -> dict[int, tuple[int, int]]:
+    """By row: another sheet on which most of its answers are right, and its points there.
+
+    Marking every row against every sheet would be slow, so the keys' digits choose a few.
+    """
+    sheets_with: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for sheet, exercises in sheets.items():
+        for name, part in _parts(exercises).items():
+            sheets_with[name, *_digits(part.key)].append(sheet)
+    found = {}
+    for script in scripts:
+        wrong = [answer for answer in script.marked if answer.outcome.kind != RIGHT]
+        votes = Counter(s for a in wrong for s in sheets_with[a.heading, *_digits(a.cell)])
+        for sheet, count in votes.most_common(3):
+            if 3 * count < len(wrong):
+                break
+            points = sum(each.outcome.kind == RIGHT for each in _marked_as(script, sheets[sheet]))
+            if points >= script.points + LEAST_GAIN and points > len(script.marked) / 2:
+                found[script.entry.row] = sheet, points
+                break
+    return found
+
+
+def _digits(text: str) -> list[str]:
+    return re.findall(r"[1-9]\d*", text)
+
+
+def _marked_as(script: Script, exercises: dict[str, Exercise]) -> list[Answer]:
+    """Its answers, as if they had been given to another sheet's exercises."""
+    parts = _parts(exercises)
+    return [
+        Answer(name, parts[name], cell, mark_cell(parts[name], cell, Style()))
+        for name, _, cell, _ in script.marked
+        if name in parts
+    ]
 
 
 def _parts(exercises: dict[str, Exercise]) -> dict[str, Part]:

@@ -9,7 +9,7 @@ import pytest
 from dropout_ref.exercises._text import spell
 from dropout_ref.marking import mark_answers
 from dropout_ref.sheets import read_key, write_sheets
-from tests.marking.classes import FIRST, HEADER, SECOND, command, fill_in, saved, table
+from tests.marking.classes import FIRST, HEADER, KEY, SECOND, command, fill_in, saved, table
 from tests.sheets.folders import SEED, contents, tree
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -86,6 +86,19 @@ def test_a_row_in_doubt_is_listed(marked, rows, expected):
     assert listed == {row for row, (_, doubt) in enumerate(expected, start=2) if doubt}
 
 
+def test_a_wrong_sheet_number_is_listed_though_some_answers_fit(marked, folder):
+    """The sheets share two answers, so the row does not look lost on the wrong one."""
+    key = KEY.replace("[12000]", "[9600]").replace("[1/64]", "[1/8]")
+    (folder / "key.csv").write_bytes(key.encode())
+    book = marked(["2", *FIRST[1:]])
+    assert (book.marks[0]["score"], book.marks[0]["to_check"]) == (2, "poor fit (1)")
+    assert "score 5 on sheet 1" in book.review[0]["note"]
+
+
+def test_one_answer_that_is_right_on_another_sheet_is_just_wrong(marked):
+    assert marked([*FIRST[:5], "-4", FIRST[6]]).marks[0]["to_check"] == ""
+
+
 def test_a_few_answers_that_all_miss_the_key_are_not_quietly_zero(marked):
     book = marked(["1", "Zoë", "", "", "3/8"])
     assert book.marks[0]["score"] == 0 and "No answer fits the key" in book.review[0]["note"]
@@ -145,7 +158,8 @@ def test_nothing_is_overwritten_unasked_or_without_a_backup(folder, capsys, name
         ("key.csv answers.csv --out key.csv", "one of the inputs"),
         ("key.csv old-review.csv --out old.csv", "one of the inputs"),
         ("key.csv answers.csv --out marks.xlsx", "is a CSV file"),
-        ("answers.csv key.csv --out marks.csv", "is not a key"),
+        ("answers.csv key.csv --out marks.csv", "key.csv is the key. Name it first"),
+        ("answers.csv old-review.csv --out marks.csv", "answers.csv is not a key"),
         ("key.csv lost.csv --out marks.csv", "Cannot use lost.csv"),
         (". --out marks.csv", "add --exercise"),
         ("--exercise 2.8 key.csv answers.csv --out marks.csv", "one folder"),
