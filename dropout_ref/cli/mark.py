@@ -31,7 +31,7 @@ def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]"
     add("--overwrite", action="store_true", help="replace an earlier gradebook, and keep a backup")
     add("--trust-key", action="store_true", help="mark even if the answers do not fit the key")
     add("--exercise", metavar="NUMBER", help="mark FOLDER's layers as this exercise, such as 2.8")
-    add("--time-limit", type=float, metavar="SECONDS", help="for each layer (default 10)")
+    add("--time-limit", type=float, metavar="SECONDS", help="for a layer that hangs (default 5)")
     parser.set_defaults(run=run)
 
 

@@ -5,7 +5,8 @@ See :ref:`marking`.
 
 # ``rows`` marks a file of answers: ``scripts`` pairs each row with its sheet, and ``cells`` sees
 # what a spreadsheet has done to an answer.
-# ``layers`` marks the files that ``submissions`` finds: ``processes`` runs ``_worker`` on each.
+# ``layers`` marks the files that ``submissions`` finds: ``processes`` runs ``_worker`` on each,
+# and ``_janitor`` clears up after them.
 # Both fill a ``gradebook``, which ``files`` writes.
 
 from dropout_ref.marking.gradebook import Gradebook

@@ -16,7 +16,7 @@ __all__: list[str] = []
 MARKS = ("file", "score", "out_of", "to_check", "feedback")
 REVIEW = ("file", "problem", "note")
 MISTAKES = ("students", "out_of", "mistake")
-TIME_LIMIT, LONGEST_LIMIT = 10, 3600
+TIME_LIMIT, LONGEST_LIMIT = 5, 3600
 
 
 def mark_layers(
@@ -39,7 +39,8 @@ def mark_layers(
         out: Where to write the gradebook, as for :func:`mark_answers`.
         overwrite: As for :func:`mark_answers`.
         time_limit: The seconds that a file may spend computing, and also those that it may spend
-            waiting. Time lost to other programs does not count.
+            waiting. Each call of the layer earns more time to compute, by the size of its input.
+            Time lost to other programs does not count.
         progress: Called after each file, with the number done, the number in all, and its name.
 
     Example:
@@ -59,7 +60,7 @@ def mark_layers(
         raise ValueError("The folder has no name. For the current folder, write a full stop.")
     folder = Path(folder).expanduser()
     submissions, strays = find(folder)
-    if not (files := [each for each in submissions if each.path.is_file()]):
+    if not (files := [each for each in submissions if each.is_code]):
         raise ValueError(f"{folder} holds no .py file. Unpack any archive, and export notebooks.")
     destination = None if out is None else Destination(out, overwrite)
 
@@ -93,7 +94,7 @@ def mark_layers(
 def _doubts(submission: Submission, result: Result | None) -> dict[str, str]:
     """The note on each problem."""
     if result is None:
-        return {"no layer": "This folder has no Python file."}
+        return {"no layer": "There is no Python file. Export any notebook as one."}
     doubts = {result.problem: result.message} if result.problem else {}
     if submission.has_rival:
         doubts["duplicate"] = "Its folder has several files to mark. Choose the one that counts."

@@ -7,7 +7,6 @@ fail a right layer whenever the machine is busy.
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -19,15 +18,21 @@ from typing import NamedTuple
 
 import psutil
 
+from dropout_ref.marking import _janitor
 from dropout_ref.marking.submissions import Submission
 
 __all__: list[str] = []
 
 WORKER = Path(__file__).with_name("_worker.py")
+COPY = "submission.py"
 POLL, TICK = 0.02, 0.25  # seconds between looks at a process's result, and at what it has used
 MAX_MEMORY = 2 * 2**30
 AT_ONCE = min(os.cpu_count() or 1, 8) + 2  # the spare ones make up for layers that sleep
 ONE_THREAD = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
+TIMED_OUT = (
+    "The code did not finish in time. Look for a loop that never ends, and put any tests of your "
+    'own under if __name__ == "__main__".'
+)
 
 
 class Result(NamedTuple):
@@ -44,37 +49,45 @@ def run_all(
 ) -> Generator[tuple[Submission, Result]]:
     """Yield each result as it comes. Closing the generator ends every process."""
     waiting, running = list(submissions)[::-1], list[Run]()
-    try:
-        while waiting or running:
-            while waiting and len(running) < AT_ONCE:
-                running.append(Run(waiting.pop(), limit))
-                running[-1].start(number)
-            time.sleep(POLL)
-            for run in running.copy():
-                if result := run.result():
-                    run.close()
-                    running.remove(run)
-                    yield run.submission, result
-    finally:
-        for run in running:
-            run.close()
+    scratch = Path(mkdtemp(prefix="dropout-ref-")).resolve()
+    command = [sys.executable, "-P", _janitor.__file__, str(scratch)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, text=True, start_new_session=True
+    ) as janitor:
+        try:
+            while waiting or running:
+                while waiting and len(running) < AT_ONCE:
+                    running.append(Run(waiting.pop(), scratch, limit))
+                    print(running[-1].start(number), file=janitor.stdin, flush=True)
+                time.sleep(POLL)
+                for run in running.copy():
+                    if result := run.result():
+                        run.close()
+                        running.remove(run)
+                        yield run.submission, result
+        finally:
+            for run in running:
+                run.close()
 
 
 class Run:
     """One submission's process, and any that it starts."""
 
-    def __init__(self, submission: Submission, limit: float) -> None:
+    def __init__(self, submission: Submission, scratch: Path, limit: float) -> None:
         self.submission, self._limit = submission, limit
-        self._folder = Path(mkdtemp(prefix="dropout-ref-")).resolve()
+        self._folder = Path(mkdtemp(dir=scratch))
         self._process: psutil.Popen | None = None
         self._used: dict[psutil.Process, float] = {}  # the processor time of each
-        self._worked = self._waited = 0.0
+        self._waited = 0.0
         self._last_tick = time.monotonic()
 
-    def start(self, number: str) -> None:
-        """Under another name, a file called ``random.py`` hides no module. Nor does a helper,
-        since the working folder is the last place that an import tries."""
-        file, work = self._folder / "code" / "submission.py", self._folder / "work"
+    def start(self, number: str) -> int:
+        """Start its process, and return the id.
+
+        Under another name, a file called ``random.py`` hides no module. Nor does a helper, since
+        the working folder is the last place that an import tries.
+        """
+        file, work = self._folder / "code" / COPY, self._folder / "work"
         file.parent.mkdir()
         work.mkdir()
         shutil.copyfile(self.submission.path, file)
@@ -86,9 +99,10 @@ class Run:
             **dict.fromkeys(ONE_THREAD, "1"),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(work)),
             "MPLBACKEND": "Agg",  # so that plt.show() waits for nobody
+            "MALLOC_TOP_PAD_": str(2**26),  # on Linux, keeping freed memory saves a tenth
             "PYTHONPATH": os.pathsep.join(package),
         }
-        arguments = WORKER, number, file, self._folder, 60 * (1 + self._limit)
+        arguments = WORKER, number, file, self._folder, self._limit
         self._process = psutil.Popen(
             [sys.executable, "-P", *map(str, arguments)],
             cwd=work,
@@ -98,15 +112,16 @@ class Run:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
+        return int(self._process.pid)
 
     def result(self) -> Result | None:
         """The result, once there is one."""
         assert self._process
         code = self._process.poll()
         with suppress(OSError, ValueError):  # not there yet
-            return Result(*json.loads((self._folder / "result").read_bytes()))
-        has_started = (self._folder / "started").exists()
-        if code is not None and not has_started:
+            result = Result(*json.loads((self._folder / "result").read_bytes()))
+            return result._replace(message=result.message.replace(COPY, self.submission.path.name))
+        if code is not None and self._deadline() is None:
             raise ChildProcessError(
                 f"{sys.executable} ended with code {code} before it had read a student's file, so "
                 "nothing is marked. See whether `dropout-ref check` works on one of them."
@@ -117,11 +132,10 @@ class Run:
             return None
         self._last_tick = time.monotonic()
         worked, is_queueing, memory = self._measure()
-        if has_started:
-            self._worked += worked
+        if (deadline := self._deadline()) is not None:
             self._waited += TICK * (not worked and not is_queueing)
-        if max(self._worked, self._waited) > self._limit:
-            return _stopped("timed out", f"The code did not finish in {self._limit:g} seconds.")
+            if sum(self._used.values()) > deadline or self._waited > self._limit:
+                return _stopped("timed out", TIMED_OUT)
         if memory > MAX_MEMORY:
             return _stopped("out of memory", f"The code used over {MAX_MEMORY // 2**30} GB.")
         return None
@@ -129,29 +143,21 @@ class Run:
     def close(self) -> None:
         """End its processes, and remove its folder."""
         if self._process:
-            family = self._family()
-            if sys.platform != "win32":
-                with suppress(OSError):  # the group also holds those whose parent has gone
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            for process in family:
-                with suppress(psutil.Error):
-                    process.kill()
+            _janitor.end(self._process, self._used)
             self._process.wait()
-            if sys.platform == "win32":  # where a folder in use cannot be removed
-                psutil.wait_procs(family, timeout=1)
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _family(self) -> list[psutil.Process]:
-        assert self._process
-        family = {self._process, *self._used}
-        with suppress(psutil.Error):
-            family.update(self._process.children(recursive=True))
-        return list(family)
+    def _deadline(self) -> float | None:
+        """There is none until the worker is ready for the student's file."""
+        try:
+            return float((self._folder / "deadline").read_bytes())
+        except (OSError, ValueError):
+            return None
 
     def _measure(self) -> tuple[float, bool, int]:
         """The processor time since the last call, whether a core is wanted, and the memory."""
         worked, is_queueing, memory = 0.0, False, 0
-        for process in self._family():
+        for process in _janitor.family(self._process, self._used):
             with suppress(psutil.Error):
                 used = sum(process.cpu_times()[:2])
                 worked += used - self._used.get(process, 0)

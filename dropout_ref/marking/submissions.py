@@ -16,7 +16,7 @@ MAX_FILES = 20_000
 
 
 class Submission(NamedTuple):
-    """A file to mark, or a student's folder that holds none.
+    """A file to mark, or else a notebook or a student's folder that holds none.
 
     Attributes:
         helpers: The Python files beside it, in a student's own folder, which it may import.
@@ -26,6 +26,10 @@ class Submission(NamedTuple):
     path: Path
     helpers: tuple[Path, ...] = ()
     has_rival: bool = False
+
+    @property
+    def is_code(self) -> bool:
+        return _is_code(self.path)
 
 
 def find(folder: Path) -> tuple[list[Submission], list[Path]]:
@@ -45,7 +49,9 @@ def find(folder: Path) -> tuple[list[Submission], list[Path]]:
         for file in layers:
             helpers = tuple(each for each in code if each != file and each.parent == file.parent)
             found.append(Submission(file, helpers, has_rival=len(layers) > 1))
-        found += [Submission(path)] * (_is_folder(path) and not layers)
+        if not layers and (_is_folder(path) or path.suffix.lower() == ".ipynb"):
+            found.append(Submission(path))  # so that its student is in the gradebook
+            layers = [path]
         strays += [file for file in files if file not in layers]
     return found, strays
 

@@ -1,8 +1,10 @@
 """A folder of layers, some of which misbehave."""
 
 import os
+import subprocess
 import sys
 import tempfile
+import time
 
 import psutil
 import pytest
@@ -39,6 +41,14 @@ def has_ended(pid):
         return True
 
 
+def eventually(condition):
+    for _ in range(600):
+        if condition():
+            return True
+        time.sleep(0.05)
+    return False
+
+
 @pytest.fixture(autouse=True)
 def leaves_nothing_behind(tmp_path, monkeypatch):
     (scratch := tmp_path / "scratch").mkdir()
@@ -63,7 +73,7 @@ def test_each_layer_gets_its_due_and_harms_no_other(tmp_path, capfd):
             "def layer(x, rate, training): raise OSError('\x1b[2J')",
             "0",
             "could not run (1)",
-            "line 1",
+            "line 1 of random.py",
         ),
         "Zoë_12_file/colorsys.py": (
             f"import colorsys, mine, statistics\ncolorsys.ONE_THIRD{RIGHT}",
@@ -84,6 +94,7 @@ def test_each_layer_gets_its_due_and_harms_no_other(tmp_path, capfd):
         assert feedback in row["feedback"] and str(tmp_path) not in row["feedback"]
     assert list(notebook.values())[:4] == ["Zoë_13", "", "1", "no layer (1)"]
     assert list(notebook)[:3] == ["file", "score", "out_of"]
+    assert not any("wrapper" in row["feedback"] for row in marks)
     assert "Zoë_13/a.ipynb" in [row["file"] for row in table(tmp_path / "marks-review.csv")]
     assert table(tmp_path / "marks-mistakes.csv")[0]["students"] == "2"
     assert tree(folder) == before
@@ -100,6 +111,53 @@ def test_a_layer_that_never_ends_is_stopped(tmp_path):
     }
     book = mark_layers("2.8", hand_in(tmp_path / "class", files), time_limit=0.3)
     assert [(row["score"], row["to_check"]) for row in book.marks] == [(0, "timed out (1)")] * 2
+
+
+def test_a_slow_layer_earns_time_and_cannot_save_it_up_for_a_hang(tmp_path):
+    slow = """
+import time
+fast, units = layer, 0
+def layer(x, rate, training):
+    global units
+    units += x.size
+    end = time.process_time() + {}
+    while time.process_time() < end: pass
+    return fast(x, rate, training)
+"""
+    files = {
+        "slow.py": RIGHT + slow.format("x.size * 4e-7"),  # over a second in all
+        "stalls.py": RIGHT + slow.format("4 * (units > 2e6 and x.size < 1000)"),
+    }
+    book = mark_layers("2.8", hand_in(tmp_path / "class", files), time_limit=1)
+    assert [(row["score"], row["to_check"]) for row in book.marks] == [
+        (1, ""),
+        (0, "timed out (1)"),
+    ]
+
+
+def test_layers_end_when_the_marker_is_killed(tmp_path):
+    record, scratch = tmp_path / "children", tmp_path / "scratch"
+    code = LEAVES_A_CHILD.format(record=str(record), options="") + "sum(range(10**10))"
+    folder = hand_in(tmp_path / "class", {"a.py": code})
+    script = f"from dropout_ref.marking import mark_layers; mark_layers('2.8', {str(folder)!r})"
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment) as marker:
+        assert eventually(lambda: record.exists() and record.read_bytes())
+        started = psutil.Process(marker.pid).children(recursive=True)
+        marker.kill()
+    assert len(started) >= 3  # the janitor, the layer and its child
+    assert eventually(lambda: all(has_ended(each.pid) for each in started))
+
+
+def test_a_notebook_has_a_row_and_the_summary_tells_failures_apart(tmp_path):
+    files = {"a.ipynb": "{}", "b.py": RIGHT.replace("layer", "drop"), "c.py": "import not_there"}
+    book = mark_layers("2.8", hand_in(tmp_path / "class", files))
+    assert [row["score"] for row in book.marks] == [None, 0, 0]
+    assert [row["file"] for row in book.review] == list(files)
+    assert [row["mistake"] for row in book.mistakes] == [
+        "The file has no function called layer",
+        "The file does not import",
+    ]
 
 
 def test_a_layer_that_takes_too_much_memory_is_stopped(tmp_path, monkeypatch):
