@@ -184,6 +184,8 @@ def _doubts_about(file: Answers, scripts: list[Script]) -> Iterator[Doubt]:
         yield Doubt(
             "poor fit", "No answer fits the key. Check that it is the one for these sheets."
         )
+    if len({len(script.answers) for script in scripts}) > 1:
+        yield Doubt("uneven key", "Some sheets have fewer parts. See whether the key lost a row.")
     if file.student is None:
         yield Doubt("no names", 'No column is called "student", so the gradebook names nobody.')
     if not file.is_unicode:
@@ -214,7 +216,9 @@ def _feedback(script: Script) -> str:
 
 
 def _mistakes(scripts: list[Script]) -> Table:
-    marked = [answer for script in scripts for answer in script.marked]
+    """Blanks count too, since the part that most students skip may be the hardest."""
+    answers = (answer for script in scripts for answer in script.answers)
+    marked = [each for each in answers if not each.outcome.is_open or each.outcome.kind == "blank"]
     totals = Counter(answer.heading for answer in marked)
     made = Counter(
         (name, OTHER_MISTAKE if outcome.message.startswith(NOT_CORRECT[:-1]) else outcome.message)

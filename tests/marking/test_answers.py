@@ -99,6 +99,13 @@ def test_one_answer_that_is_right_on_another_sheet_is_just_wrong(marked):
     assert marked([*FIRST[:5], "-4", FIRST[6]]).marks[0]["to_check"] == ""
 
 
+def test_a_key_that_lost_a_row_is_listed(marked, folder):
+    (folder / "key.csv").write_bytes(KEY.replace("1,Exercise 4.9,Sum S,[-22],\n", "").encode())
+    book = marked(FIRST, SECOND)
+    assert [row["out_of"] for row in book.marks] == [4, 5]
+    assert [row["problem"] for row in book.review] == ["uneven key"]
+
+
 def test_a_few_answers_that_all_miss_the_key_are_not_quietly_zero(marked):
     book = marked(["1", "Zoë", "", "", "3/8"])
     assert book.marks[0]["score"] == 0 and "No answer fits the key" in book.review[0]["note"]

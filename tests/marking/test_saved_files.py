@@ -124,7 +124,8 @@ def test_a_cell_in_doubt_is_neither_right_nor_wrong(marked, column, cell, proble
     (row,), (doubt, _) = book.marks, book.review
     assert (row["score"], row["out_of"], row["to_check"]) == (4, 5, f"{problem} (1)")
     assert (doubt["row"], doubt["part"], doubt["problem"]) == (2, HEADER[column], problem)
-    assert not book.mistakes and "Not correct" not in row["feedback"]
+    assert [each["mistake"] for each in book.mistakes] == ["No answer."] * (problem == "blank")
+    assert "Not correct" not in row["feedback"]
 
 
 @pytest.mark.parametrize(("column", "cell"), [(4, "0.1"), (4, "3/8"), (3, "48000"), (5, "22")])
