@@ -12,8 +12,8 @@ from sphinx.util.inventory import InventoryFile
 from tests.browser.inspection import AXE, OVERHANG, VIOLATIONS, markup, watch
 
 SETS = tomllib.loads(Path(__file__).with_name("queries.toml").read_text(encoding="utf-8"))
-QUERIES = SETS["tuning"] | SETS.get("held-out", {})
-MISSES = SETS.get("known-misses", {})
+QUERIES = SETS["tuning"] | SETS["held-out"]
+MISSES = SETS["known-misses"]
 RESULTS = "#search-results a"
 
 
@@ -48,8 +48,6 @@ def addresses(html):
     found |= {name: item.uri for items in kinds.values() for name, item in items.items()}
 
     def addresses(label):
-        if label not in found:
-            return set()
         name, _, anchor = found[label].partition("#")
         text = (html / name).read_text(encoding="utf-8")
         heads = re.findall(r'<section [^>]*>\s*(?:<span id="[^"]*"></span>)*|(?:<dt .*\n)+', text)
