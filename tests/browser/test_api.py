@@ -75,7 +75,9 @@ def test_every_entry_but_a_member_has_an_example_of_its_own(signatures):
 
 def test_no_entry_has_only_an_error_as_its_example(signatures):
     for signature in signatures:
-        if examples := signature.find_next_sibling("dd").select("pre"):
+        entry = signature.find_next_sibling("dd")
+        only_raises = any("NoReturn" in each.text for each in entry.select(":scope > .field-list"))
+        if not only_raises and (examples := entry.select("pre")):
             shown = [example.text.partition("Traceback") for example in examples]
             works = [
                 not error or re.search(r"\n(?!>>>|\.\.\.).", start) for start, error, _ in shown
