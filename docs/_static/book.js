@@ -63,7 +63,8 @@
   // Let the keyboard reach any box that scrolls sideways: wide code, maths and tables.
   const watcher = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      if (target.scrollWidth > target.clientWidth + 1) target.tabIndex = 0;
+      const { clientWidth, scrollWidth } = target; // in Firefox, even an inline box has the second
+      if (clientWidth && scrollWidth > clientWidth + 1) target.tabIndex = 0;
       else target.removeAttribute("tabindex");
     }
   });

@@ -107,6 +107,12 @@ def test_punctuation_stays_with_its_formula(phone, html):
         assert phone.evaluate(STRANDED) == []
 
 
+def test_a_formula_in_the_line_is_no_stop_for_the_tab_key(page, html):
+    visit(page, html, CHAPTER)
+    assert page.locator("span.math").count() > 0
+    expect(page.locator("span.math[tabindex]")).to_have_count(0)
+
+
 def test_a_tap_or_a_key_enlarges_a_figure(phone, html):
     visit(phone, html, CHAPTER)
     small, large = phone.locator("figure img").first, phone.locator("dialog img")
