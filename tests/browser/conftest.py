@@ -1,4 +1,4 @@
-"""Real Chromium, the built book, and the built site served under a sub-path."""
+"""A real browser, the built book, and the built site served under a sub-path."""
 
 import os
 import shutil
@@ -46,14 +46,25 @@ def site_url(site, tmp_path_factory):
         server.shutdown()
 
 
-@pytest.fixture(scope="session")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+def chromium():
+    lightest = "chromium-headless-shell"  # it opens a tab in a third of the time
+    names = (os.environ.get("CHROMIUM", lightest), "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         pytest.fail("Install Chromium, or set CHROMIUM to its path.", pytrace=False)
+    return program
+
+
+@pytest.fixture(scope="session")
+def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        if firefox := os.environ.get("FIREFOX"):
+            no_page_cache = {"browser.sessionhistory.max_total_viewers": 0}  # or go_back hangs
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=no_page_cache
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=chromium())
 
 
 @pytest.fixture
