@@ -39,22 +39,6 @@ REPLACED = {
     "almost": r"all but(?! (one|two|the)\b)",
 }
 
-# Files that are still to be edited. Add none.
-PENDING = {
-    "contributing.md",
-    "own.md",
-    "e1_1_share_kept.py",
-    "e2_2_expectation.py",
-    "e2_4_max_norm.py",
-    "e2_5_porting.py",
-    "e2_9_training_budgets.py",
-    "e3_1_sub_networks.py",
-    "e3_3_find_the_bug.py",
-    "e4_5_co_adaptation.py",
-    "e4_8_write_spatial.py",
-    "e4_9_gain_lost.py",
-}
-
 NOT_PROSE = [
     # A cell's code, but not the caption and alt text above it
     (r"(?ms)^```\{code-cell\}[^\n]*\n(---\n.*?\n---\n)?.*?^```$", r"\1"),
@@ -89,7 +73,7 @@ def faults_of(path):
 def test_no_page_or_exercise_uses_a_replaced_word():
     assert len(PAGES) > 30
     assert len(EXERCISES) > 30
-    found = {path.name: faults_of(path) for path in PAGES + EXERCISES if path.name not in PENDING}
+    found = {path.name: faults_of(path) for path in PAGES + EXERCISES}
     assert {name: words for name, words in found.items() if words} == {}
 
 

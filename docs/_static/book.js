@@ -10,18 +10,24 @@
   // The reader's place. A browser goes there before the maths is typeset, so go there again.
 
   const PLACE = `place ${location.pathname}`;
+  let places = {};
+  try {
+    places = sessionStorage;
+  } catch {
+    // Storage is blocked, so links still land, and Back is left to the browser.
+  }
   const landmarks = () => all("h1, h2, h3, p, pre, figure, .math-wrapper");
 
   function savePlace() {
     const tops = landmarks().map((each) => each.checkVisibility() && each.getBoundingClientRect().top);
     const index = tops.findLastIndex((top) => top !== false && top < innerHeight / 2);
     const folds = all("details").map((fold) => fold.open);
-    sessionStorage[PLACE + location.hash] = JSON.stringify({ index, top: tops[index], folds });
+    places[PLACE + location.hash] = JSON.stringify({ index, top: tops[index], folds });
   }
 
   function findPlace() {
     const isReturn = performance.getEntriesByType("navigation")[0].type !== "navigate";
-    const saved = isReturn && sessionStorage[PLACE + location.hash];
+    const saved = isReturn && places[PLACE + location.hash];
     if (!saved) return document.querySelector(":target")?.scrollIntoView();
     const { index, top, folds } = JSON.parse(saved);
     all("details").forEach((fold, which) => (fold.open = folds[which]));

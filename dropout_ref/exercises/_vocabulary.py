@@ -69,7 +69,8 @@ _KEEP = r"(?:keep|kept)\b(?: rate| prob[a-z]*)?"
 PHRASES = [
     *((rf"^{word}(?=$| times| ?fold)", str(n)) for n, word in enumerate(CARDINALS.split())),
     (r"\b(?:p|pr)\((?=[a-z])", "probability ("),
-    (r"\bon average\b|\bof the time\b|#(?!\d)|\b(?:correct|right) answer\b", "answer"),
+    (r"\bon average\b|\bof the time\b|\b(?:correct|right) answer\b", "answer"),
+    (r"#+(?![#\d]) ?", "answer "),
     (r"\b(?:over|under) (?:all |the |this )?masks?\b", "answer"),
     (r"\b(?:after|with|under|inverted|classic) dropout\b", "answer"),
     (r"\bdropout (?=keeps|output|layer|penalty)|\bpytorch (?=keeps)", ""),

@@ -12,6 +12,8 @@ TOP = "element => element.getBoundingClientRect().top"
 NO_ANCHORING = """addEventListener("DOMContentLoaded", () => {
   document.documentElement.style.overflowAnchor = document.body.style.overflowAnchor = "none";
 })"""
+BLOCK_SESSION_STORAGE = """
+Object.defineProperty(window, "sessionStorage", { get() { throw new Error("blocked"); } });"""
 STRANDED = """() => [...document.querySelectorAll("article span.math")].flatMap((formula) => {
   const texts = document.createTreeWalker(formula.closest("article"), NodeFilter.SHOW_TEXT);
   texts.currentNode = formula;
@@ -126,3 +128,14 @@ def test_a_tap_or_a_key_enlarges_a_figure(phone, html):
     expect(large).to_be_visible()
     phone.keyboard.press("Escape")
     expect(large).to_be_hidden()
+
+
+def test_a_link_lands_after_a_reload_with_storage_blocked(phone, html):
+    errors = []
+    phone.on("pageerror", lambda error: errors.append(error.message))
+    phone.add_init_script(BLOCK_SESSION_STORAGE + NO_ANCHORING)
+    phone.goto(f"{(html / CHAPTER).as_uri()}#model-max-norm")
+    phone.reload()
+    phone.evaluate(SETTLE)
+    expect(phone.locator(":target")).to_be_in_viewport()
+    assert errors == []

@@ -118,6 +118,7 @@ def holds_itself():
         ("3.1", {"Sub-networks": 255, "sub-networks": 256}, "at most once"),
         ("5.1", [[52, 12, 40], [0, 26], 436], "Give 4 numbers"),
         ("1.1", True, "Cannot read"),
+        ("3.1", ["#DIV/0!", "1"], "Cannot read “div”"),
         ("1.1", 0.7 + 0j, "calculation"),
         ("1.1", print, "not a builtin"),
         ("1.1", {0.7}, "not a set"),

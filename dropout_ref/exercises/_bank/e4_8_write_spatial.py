@@ -29,8 +29,8 @@ Let broadcasting do the sharing. Which axes of the mask should have length one?
 2. Everything else is ordinary inverted dropout. Each unit still survives with probability $q$, so
    the scale is still $1/q$.
 
-The usual slip is a mask of shape (channels, one, one). It broadcasts without complaint, and gives
-the whole minibatch one mask.
+The usual mistake is a mask of shape (channels, one, one). It broadcasts without complaint, and
+gives the whole minibatch one mask.
 
 ## Doctest
 
