@@ -52,7 +52,7 @@ def run_all(
     scratch = Path(mkdtemp(prefix="dropout-ref-")).resolve()
     command = [sys.executable, "-P", _janitor.__file__, str(scratch)]
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, text=True, start_new_session=True
+        command, stdin=subprocess.PIPE, encoding="ascii", start_new_session=True
     ) as janitor:
         try:
             while waiting or running:
