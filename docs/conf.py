@@ -62,8 +62,6 @@ copybutton_selector = "div:not(.output) > div.highlight > pre"
 
 # Anchors of a released edition that have gone, and the label that each now leads to
 book_moved = {
-    "theory/overfitting#exercise-3-6": "exercise-3-6",
-    "theory/overfitting#exercise-4-5": "exercise-4-5",
     "practice/check-your-layer#check-your-layer-chernoff": "auditor-false-alarms",
     "practice/check-your-layer#check-your-layer-probes": "check-your-layer-probes",
     "practice/check-your-layer#what-is-probed": "check-your-layer-probes",

@@ -1,6 +1,6 @@
 r"""# Trading bias for variance
 
-Read: overfitting-bias-variance, penalty-ridge
+Read: overfitting-bias-variance
 
 We estimate one weight whose true value is $w = <<2 = truth>>$. Over training sets, least squares
 gives an estimate with mean $w$ and variance $<<4 = spread>>$. With a single input, dropout

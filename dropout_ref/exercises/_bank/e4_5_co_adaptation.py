@@ -1,6 +1,6 @@
 r"""# A penalty on co-adaptation
 
-Read: overfitting-coadaptation, mask-moments
+Read: overfitting-coadaptation
 
 Two hidden units both output one, and the target is $<<2 = target>>$. Network A reads them with the
 weights $<<[7, -5] = tangled>>$ and network B with $<<[1, 1] = even>>$, so both are exactly right.
