@@ -3,6 +3,7 @@
 A student's mask may take any form. Only outputs and gradients are judged.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,8 +24,10 @@ EXAMPLES, INPUTS, UNITS = 500, 6, 8
 
 
 def require(verdict: exercises.Verdict) -> None:
+    """The notebook says "Not yet" itself, and has no hint for a question that is worked by hand."""
     if not verdict:
-        raise NotYet(verdict.message)
+        message = re.sub(r"^Not yet(?:[.:]|, but) |, or open the hint", "", verdict.message)
+        raise NotYet(message[0].upper() + message[1:])
 
 
 def forward_by_hand(answer: Any) -> str:

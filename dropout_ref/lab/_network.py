@@ -14,7 +14,9 @@ from dropout_ref.lab._digits import Splits
 from dropout_ref.lab._feedback import NotYet, as_array, compare, same, unpack
 from dropout_ref.lab._layers import RATE, SCHEME
 from dropout_ref.mlp import Layer, Network
-from dropout_ref.schemes import Scheme
+from dropout_ref.outputs import Softmax
+from dropout_ref.rate import Drop
+from dropout_ref.schemes import Inverted, Scheme
 
 Function = Callable[..., Any]
 Layers = list[tuple[Array, Array]]
@@ -27,9 +29,9 @@ def train_step(step: Function) -> str:
     layers, x = _example()
     labels = np.arange(EXAMPLES) % CLASSES
 
-    def stepped(rate: float) -> Array:
+    def stepped(rate: float, rows: slice = slice(None)) -> Layers:
         try:
-            result = step(_example()[0], x.copy(), labels.copy(), rate, LEARNING_RATE)
+            result = step(_example()[0], x[rows].copy(), labels[rows].copy(), rate, LEARNING_RATE)
         except Exception as error:
             if traceback.extract_tb(error.__traceback__)[-1].name != "dropout_backward":
                 raise
@@ -38,7 +40,7 @@ def train_step(step: Function) -> str:
                 "It may have got no mask. Which mode does the forward pass run in, and does it "
                 "return a mask at this rate?"
             ) from error
-        return _flatten(_as_layers(result, like=layers))
+        return _as_layers(result, like=layers)
 
     network = _network(layers, dropout=None)
     gradients = network.backward(network.forward(x, [None] * len(layers)), labels)
@@ -51,13 +53,34 @@ def train_step(step: Function) -> str:
         "The weights move, but the biases do not.": start - LEARNING_RATE * weights_only,
     }
     otherwise = "At rate 0, the result is not one step of gradient descent on every layer."
-    compare(stepped(0.0), start - LEARNING_RATE * slope, mistakes, otherwise)
-    if same(stepped(RATE), stepped(RATE)):
+    compare(_flatten(stepped(0.0)), start - LEARNING_RATE * slope, mistakes, otherwise)
+    if same(_flatten(stepped(RATE)), _flatten(stepped(RATE))):
         raise NotYet(
             f"At rate {RATE}, two steps from the same start are identical, so dropout is off. "
             "Which mode and which rate does the forward pass get?"
         )
+    for row, label in enumerate(labels.tolist()):
+        if not _follows_one_pass(layers[-1], stepped(RATE, slice(row, row + 1))[-1], label):
+            raise NotYet(
+                "With dropout on, the logits and the trace do not belong together. Take both from "
+                "one forward pass, since each pass draws its own masks."
+            )
     return "It descends the gradient, with a new mask at each step."
+
+
+def _follows_one_pass(before: tuple[Array, Array], after: tuple[Array, Array], label: int) -> bool:
+    """Judge the output layer's step on one example, whatever masks were drawn.
+
+    The weights' gradient is the layer's input times the biases' gradient. That gives the input
+    in the trace, which must lead to the logits from which the gradient came.
+    """
+    weights, biases = before
+    grad_weights, grad_biases = (weights - after[0], biases - after[1])
+    if abs(grad_biases[label]) < 1e-3:  # the example is already learnt, so the step shows nothing
+        return True
+    logits = grad_weights[:, label] / grad_biases[label] @ weights + biases
+    due = Softmax().gradient(logits[None], [label])[0]
+    return bool(np.allclose(grad_biases / LEARNING_RATE, due, atol=0.01))
 
 
 def predict(function: Function) -> str:
@@ -104,7 +127,10 @@ def choose_rate(choose: Function) -> str:
 def sample(function: Function) -> str:
     layers, x = _example()
     shape, axes = (PASSES, EXAMPLES, CLASSES), "passes, examples, classes"
-    samples = as_array(function(layers, x, RATE, PASSES), "The result", shape, axes)
+    result = function(layers, x, RATE, PASSES)
+    samples = as_array(result, "The result", shape, axes)
+    if not isinstance(result, np.ndarray):
+        raise NotYet("The next step needs one array. Join the passes with np.stack.")
     if samples.min() < 0 or not same(samples.sum(axis=-1), np.ones(1)):
         raise NotYet("Each row must hold probabilities, which sum to one. Are those logits?")
     network = _network(layers)
@@ -133,6 +159,14 @@ def mutual_information(function: Function) -> str:
     }
     compare(given, due, mistakes, "The values are wrong. Which axis holds the passes?")
     return "It is zero when the passes agree, however unsure each one is."
+
+
+def mean_information(layers: Layers, rate: float, images: Array) -> float:
+    """What the mutual information of a student's own network comes to, over some images."""
+    layers = [(weights, np.squeeze(biases)) for weights, biases in layers]
+    network = _network(layers, Inverted(Drop(rate)))
+    samples = np.stack(list(ensemble.sample_predictions(network, images, 30, rng=0)))
+    return float(uncertainty.disagreement(samples).mean())
 
 
 def _example() -> tuple[Layers, Array]:

@@ -5,10 +5,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from dropout_ref._types import Array
 from dropout_ref.exercises import Part
 from dropout_ref.lab._digits import WRONG_EVERY
 from dropout_ref.lab._feedback import NotYet, as_array
 from dropout_ref.lab._layers import require
+from dropout_ref.lab._network import Layers, mean_information
 
 WRONG = Fraction(1, WRONG_EVERY)
 CLEAR_GAIN = 0.03  # in validation error: several times the spread between seeds
@@ -18,6 +20,8 @@ class Run(Protocol):
     """What the notebook's ``train`` returns. Errors are shares, from early to late."""
 
     rate: float
+    learning_rate: float
+    epochs: list[int]
     train_errors: list[float]
     validation_errors: list[float]
 
@@ -48,10 +52,21 @@ def overfit(plain: Run) -> str:
 
 
 def cure(plain: Run, cured: Run) -> str:
+    try:
+        overfit(plain)
+    except NotYet:
+        raise NotYet("The baseline has not passed its own check. Go back to step 4.") from None
     _require_run(cured)
     before, after = plain.validation_errors[-1], cured.validation_errors[-1]
     if cured.rate == 0:
         raise NotYet("This run has rate 0, so it is the baseline again with another seed.")
+    if not 0 < cured.rate < 1:
+        raise NotYet(f"This run has rate {cured.rate}. A rate is a probability, and less than 1.")
+    if (cured.epochs[-1], cured.learning_rate) != (plain.epochs[-1], plain.learning_rate):
+        raise NotYet(
+            "The two runs differ in their epochs or their learning rate, so a gain need not come "
+            "from dropout. Change only the rate."
+        )
     if after > before - CLEAR_GAIN:
         training = cured.train_errors[-1]
         why = "underfits: it misses even right labels" if training > WRONG else "still memorises"
@@ -66,16 +81,21 @@ def cure(plain: Run, cured: Run) -> str:
     )
 
 
-def uncertainty(upright: Any, rotated: Any) -> str:
-    shape = (np.size(upright),)
+def uncertainty(upright: Any, rotated: Any, best: tuple[Layers, float], images: Array) -> str:
     upright, rotated = (
-        as_array(each, "Each result", shape, "examples") for each in (upright, rotated)
+        as_array(each, "Each result", (len(images),), "examples") for each in (upright, rotated)
     )
     if np.array_equal(upright, rotated):
         raise NotYet("The two results are identical. Is dropout on, and is one set rotated?")
     means = f"{upright.mean():.2f} bits for upright digits, and {rotated.mean():.2f} for rotated"
     if rotated.mean() < 1.05 * upright.mean():
         raise NotYet(f"The mean is {means} ones. Does each result come from its own images?")
+    due = mean_information(*best, images)
+    if abs(upright.mean() - due) > 0.2 * due:  # sampling moves the mean by about one per cent
+        raise NotYet(
+            f"The mean for upright digits is {upright.mean():.2f} bits, but this network gives "
+            f"about {due:.2f}. Is it the mutual information of 30 passes, at the chosen rate?"
+        )
     below = np.mean(rotated < np.median(upright))
     return f"The mean is {means} ones. Yet {below:.0%} of those are below the upright median."
 

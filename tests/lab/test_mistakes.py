@@ -13,12 +13,16 @@ MASK, SCALED = "rng.random(x.shape) >= rate", "x * mask / (1 - rate)"
 BACK = "grad * mask / (1 - rate)"
 DROP = "dropout_forward(np.maximum(z, 0), rate, training)"
 GRAD_Z = "dropout_backward(grad, mask, rate) * (z > 0)"
+LOSS = "loss_gradient(logits, labels)"
 PASSES = "[network_forward(layers, x, rate, training=True)[0] for _ in range(passes)]"
 TOTAL, EACH = "entropy(samples.mean(axis=0))", "entropy(samples).mean(axis=0)"
 
 # check: [(the solution's code, the student's, part of the message)]
 MISTAKES = {
-    "forward by hand": [("40/3, 80/3, 0, 160/3", "10, 20, 0, 40", "not rescaled")],
+    "forward by hand": [
+        ("40/3, 80/3, 0, 160/3", "10, 20, 0, 40", "not rescaled"),
+        ("40/3, 80/3", "7, 80/3", "^3 of the 4 numbers agree"),
+    ],
     "dropout_forward": [
         (SCALED, "x * mask", "Neither mode makes up"),
         (SCALED, "x * mask / rate", "uses the drop probability in place of keep"),
@@ -68,6 +72,12 @@ MISTAKES = {
     "train_step": [
         ("training=True", "training=False", "Which mode does the forward pass run in"),
         ("x, rate, training", "x, 0, training", "so dropout is off"),
+        (LOSS, LOSS.replace("logits", "network_forward(layers, x, rate, True)[0]"), "one forward"),
+        (
+            LOSS,
+            LOSS.replace("logits", "network_forward(layers, x, 0, False)[0]"),
+            "belong together",
+        ),
         ("- learning_rate", "+ learning_rate", "Check the sign"),
         ("learning_rate * ", "", "learning rate is not used"),
         (" - learning_rate * grad_biases", "", "the biases do not"),
@@ -80,7 +90,11 @@ MISTAKES = {
         ("softmax(logits)", "softmax(logits * (1 - rate))", "needs no scale"),
         ("softmax(logits)", "logits.argmax(axis=1)", r"shape \(examples, classes\)"),
     ],
-    "training error": [("20%", "0", "repeat the wrong labels"), ("20%", "80%", "would agree")],
+    "training error": [
+        ("20%", "0", "repeat the wrong labels"),
+        ("20%", "80%", "would agree"),
+        ("20%", "7%", r"^Try again\.$"),
+    ],
     "choose_rate": [
         ("data.validation", "data.test", "wins on the test digits"),
         ("data.validation", "data.train", "wins on the training digits"),
@@ -98,6 +112,7 @@ MISTAKES = {
         ("softmax(np.stack(logits))", "np.stack(logits)", "Are those logits"),
         ("np.stack(logits)", "np.mean(logits, axis=0)", r"shape \(passes, examples, classes\)"),
         ("x, rate, training", "x, 1 - rate, training", "Is the rate used"),
+        ("softmax(np.stack(logits))", "[softmax(each) for each in logits]", "needs one array"),
     ],
     "mutual_information": [
         (f" - {EACH}", "", "the total uncertainty"),
@@ -172,7 +187,7 @@ def test_another_right_layer_passes_every_check_that_uses_it(name):
         ("training error", '"20%"', "1 / 5"),
         ("hidden_backward", "sum(axis=0)", "sum(axis=0, keepdims=True)"),
         ("predict", "rate, training=False", "0, training=True"),
-        ("sample", "softmax(np.stack(logits))", "[softmax(each) for each in logits]"),
+        ("sample", "softmax(np.stack(logits))", "np.array([softmax(each) for each in logits])"),
         ("choose_rate", "min(networks,", "min(np.array(list(networks)),"),
         (
             "train_step",
@@ -199,11 +214,13 @@ def test_a_mask_kept_in_a_global_variable_fails_before_it_can_spoil_a_network():
         lab.check("dropout_backward", forward, lambda g, _, rate: g * last["mask"] / (1 - rate))
 
 
-def outcome(rate, training, validation):
-    return SimpleNamespace(rate=rate, train_errors=[training], validation_errors=[validation])
+def outcome(rate, training, validation, epochs=80, learning_rate=0.2):
+    errors = {"train_errors": [training], "validation_errors": [validation]}
+    return SimpleNamespace(rate=rate, epochs=[epochs], learning_rate=learning_rate, **errors)
 
 
 PLAIN, LOW, HIGH = outcome(0, 0.01, 0.24), np.linspace(0, 1, 9), np.linspace(1, 2, 9)
+NETWORK = None, np.zeros((9, 196))  # of which only the number of images is reached
 
 
 @pytest.mark.parametrize(
@@ -215,9 +232,13 @@ PLAIN, LOW, HIGH = outcome(0, 0.01, 0.24), np.linspace(0, 1, 9), np.linspace(1, 
         (("cure", PLAIN, outcome(0, 0.01, 0.2)), "the baseline again"),
         (("cure", PLAIN, outcome(0.05, 0.01, 0.23)), "still memorises"),
         (("cure", PLAIN, outcome(0.9, 0.7, 0.7)), "underfits"),
-        (("uncertainty", LOW, LOW), "identical"),
-        (("uncertainty", HIGH, LOW), "its own images"),
-        (("uncertainty", 0.4, 0.5), r"shape \(examples\)"),
+        (("cure", PLAIN, outcome(50, 0.9, 0.9)), "A rate is a probability"),
+        (("cure", PLAIN, outcome(0.001, 0.22, 0.17, epochs=12)), "Change only the rate"),
+        (("cure", PLAIN, outcome(0.01, 0.23, 0.16, learning_rate=0.02)), "Change only the rate"),
+        (("cure", outcome(0.9, 0.7, 0.7), outcome(0.5, 0.1, 0.16)), "Go back to step 4"),
+        (("uncertainty", LOW, LOW, *NETWORK), "identical"),
+        (("uncertainty", HIGH, LOW, *NETWORK), "its own images"),
+        (("uncertainty", 0.4, 0.5, *NETWORK), r"shape \(examples\), here \(9,\)"),
     ],
 )
 def test_an_outcome_that_is_not_the_wanted_one_is_explained(work, message):

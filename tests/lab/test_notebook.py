@@ -37,6 +37,21 @@ def test_a_blank_fails_though_all_else_is_solved(solved, gap):
         run(cell, dict(solved[0]))
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("mutual_information(", "(lambda samples: entropy(samples.mean(axis=0)))("),
+        ("mutual_information(", "(lambda samples: entropy(samples).mean(axis=0))("),
+        ("rate, passes", "rate / 4, passes"),
+        ("passes=30", "passes=2"),
+    ],
+)
+def test_another_measure_of_uncertainty_is_refused(solved, old, new):
+    (cell,) = (cell for cell in code(solved=True) if check_in(cell) == "uncertainty")
+    with pytest.raises(lab.NotYet, match="but this network gives"):
+        run(cell.replace(old, new), dict(solved[0]))
+
+
 def test_the_blank_lab_gives_only_kind_messages_even_if_run_to_its_end():
     plt.switch_backend("agg")
     variables, stopped, printed = {}, [], ""
