@@ -20,7 +20,7 @@ from dropout_ref.exercises._choices import LETTERS, plain
 from dropout_ref.exercises._judging import Target
 from dropout_ref.exercises._marking import Part
 from dropout_ref.exercises._source import Source, slips_in, split_sections
-from dropout_ref.exercises._text import SLOT, Slot, Template, decimal_places, spell
+from dropout_ref.exercises._text import CODE_OR_MATHS, SLOT, Slot, Template, decimal_places, spell
 
 HEADINGS = ("Answer", "Hint", "Solution", "Rubric", "Doctest")
 FILE_NAME = re.compile(r"0*([1-9]\d{0,2})(?:[-_ ]+\D.*)?\.(?:md|py)", re.IGNORECASE)
@@ -30,6 +30,7 @@ GIVEN_AWAY = re.compile(r"(?im)^\W*(?:(?:correct|right) )?(?:answer|solution|cor
 BY_PLACE = re.compile(
     r"(?i)\b(?:the (?:above|below)|[a-e]\)? (?:and|or|nor) \(?[a-e])\b|(?<!\w)\([a-e]\)"
 )
+CODE_OR_COMMENT = re.compile(r"((`+).*?\2)|<!--.*?-->", re.DOTALL)
 ROUNDED = r"\.\d\d|\d\d\.\d"  # with as many decimals as a rounded answer must have
 ORDER = "order of the choices"  # among the givens, where it can be no argument's name
 
@@ -44,7 +45,7 @@ class OwnSource(Source):
     """As an exercise of the book, but it needs no code, hint, solution or pinned numbers."""
 
     def read(self, docstring: str) -> tuple[str, str, dict[str, str]]:
-        opening, texts = split_sections(docstring, HEADINGS)
+        opening, texts = split_sections(_as_meant(docstring), HEADINGS)
         if not (found := re.fullmatch(r"# +(.+)\n(?s:(.*))", opening)):
             raise ValueError("Start with a line '# Title', and put the question under it")
         settings = {name.lower(): text.lower() for name, text in SETTING.findall(found[2])}
@@ -119,6 +120,17 @@ class OwnSource(Source):
                 )
                 parts.append(part)
         return values | {"parts": parts}
+
+
+def _as_meant(text: str) -> str:
+    """Leave out the comments, as a Markdown preview does, and take no prices for a formula."""
+    text = CODE_OR_COMMENT.sub(lambda found: found[1] or "", text)
+    if "<!--" in CODE_OR_COMMENT.sub("", text):
+        raise ValueError("End each comment with -->, or the sheet would show it")
+    for found in CODE_OR_MATHS.finditer(text):
+        if found[2] == "$" and found[3][0].isdigit() and text[found.end() :][:1].isdigit():
+            raise ValueError(f"{found[0]!r} would be a formula. Write \\$ for a dollar sign")
+    return text
 
 
 def _split_choices(text: str) -> tuple[str, list[Choice]]:

@@ -123,8 +123,9 @@ def _errors_in(exercise: Exercise) -> Iterator[None]:
     try:
         yield
     except LatexError as error:
+        cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))  # it comes coloured, even for a file
         raise ValueError(
-            f"{exercise.file}: A formula cannot be typeset. {error} "
+            f"{exercise.file}: A formula cannot be typeset. {cause} "
             "Correct its TeX, or write \\$ for a dollar sign."
         ) from None
 

@@ -180,6 +180,16 @@ def test_a_class_is_marked_without_the_folder():
     assert "classic dropout" in marks[2]["feedback"]
 
 
+def test_a_comment_reaches_no_page():
+    edit(CHOICE, "# Inverted", "<!-- secret: from `last year -->\n# Inverted")
+    edit(CHOICE, "[x] Nothing", "[x] Nothing <!-- secret -->\n<!--\n- [ ] secret $\n-->")
+    edit(CHOICE, "test time?", r"test time, for \$5 or \$10, in `<!-- code -->`?")
+    write_sheets(SHEETS, 1, exercises="0.1", own="mine")
+    assert not any("secret" in text(file) for file in SHEETS.glob("*.*"))
+    assert "for $5 or $10, in <code>&lt;!-- code --&gt;" in text(SHEETS / "sheet-01.html")
+    assert read_key(SHEETS / "key.csv")[1]["0.1"].check("nothing")
+
+
 def test_a_slot_as_an_answer_keeps_its_digits():
     edit(CODE, "## Solution", "## Answer\n\nThird: <<third>>\n\n## Solution")
     edit(CODE, "    return locals", "    third = 1 / 300\n    return locals")
@@ -216,6 +226,9 @@ def test_an_edited_and_sorted_key_has_the_last_word(keeps_rules):
         (CHOICE, "## Solution", "## Explanation", "one of ## Answer"),
         (CHOICE, "## Solution", "## Answer\n1\n## Solution", "an exercise of its own"),
         (CHOICE, "$p$", "$p", "A $ has no partner"),
+        (CHOICE, "Nothing", "It costs $5, not $10", "for a dollar sign"),
+        (CHOICE, "Nothing", "It costs $5-$10", "for a dollar sign"),
+        (CHOICE, "Nothing", "Nothing <!-- this one", "End each comment"),
         (CHOICE, "$p$", r"$\frca{p}$", "Correct its TeX"),
         *[
             (NUMBERS, "Scale: 4", f"Scale: {slip}", "Write it like")
@@ -237,7 +250,7 @@ def test_a_slip_names_the_file_and_the_cure(capsys, name, right, slip, cure):
     edit(name, right, slip)
     assert main([*FIRST, "--seed", "1"]) == 2
     message = capsys.readouterr().err
-    assert Path(name).name in message and cure in message
+    assert Path(name).name in message and cure in message and "\x1b" not in message
     assert not list(SHEETS.glob("*.*"))
 
 
