@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -20,6 +21,7 @@ def identities(path):
 
 def test_every_address_leads_somewhere(page, html):
     """Each line of the list is a page and its anchors. One that has gone must be forwarded."""
+    page.route(re.compile("/_(static|images)/"), lambda route: route.abort())  # to save time
     lost = []
     for line in (RELEASED / "addresses.txt").read_text(encoding="utf-8").splitlines():
         name, *anchors = line.split()
